@@ -1,0 +1,3 @@
+from rarefault.cli.app import main
+
+main()

@@ -1,0 +1,5 @@
+"""Moving a classifier to a machine or load that has no labels."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

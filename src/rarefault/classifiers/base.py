@@ -1,0 +1,70 @@
+"""What all classifiers share: validation, labels and class weights."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import get_tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d
+
+from rarefault.data import checked_array, draw_seed, encode_labels
+from rarefault.errors import InputError
+from rarefault.stored import Stored
+
+
+class Classifier(Stored, ClassifierMixin, BaseEstimator):
+    """A method writes `_fit` and `_probabilities` on floats and class codes.
+
+    With `balanced`, the weights that `_fit` receives give every class the same total.
+    """
+
+    balanced: bool
+    random_state: Any
+
+    def _fit(
+        self, X: np.ndarray, codes: np.ndarray, weights: np.ndarray, rng: np.random.Generator
+    ) -> None:
+        raise NotImplementedError
+
+    def _probabilities(self, X: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self._fit(*self._training_set(X, y))
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self._probabilities(self._like_training(X))
+
+    def predict(self, X: Any) -> np.ndarray:
+        picks = self.predict_proba(X).argmax(1)
+        return self.classes_[picks]
+
+    def _training_set(
+        self, X: Any, y: Any
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.random.Generator]:
+        values, y = self._checked(X), column_or_1d(y, warn=True)
+        if y.dtype != object:
+            check_classification_targets(y)
+        self.classes_, codes = encode_labels(y, len(values))
+        if len(self.classes_) < 2:
+            raise InputError("The labels hold one class, and a classifier needs two or more.")
+        self.shape_, self.n_features_in_ = values.shape[1:], values.shape[1]
+        counts = np.bincount(codes)
+        weights = (counts.mean() / counts)[codes] if self.balanced else np.ones(len(codes))
+        return values, codes, weights, np.random.default_rng(draw_seed(self.random_state))
+
+    def _like_training(self, X: Any) -> np.ndarray:
+        check_is_fitted(self, "classes_")
+        values = self._checked(X)
+        if values.shape[1:] != self.shape_:
+            found, wanted = (" × ".join(map(str, s)) for s in (values.shape[1:], self.shape_))
+            raise InputError(
+                f"X has {found} features, but {type(self).__name__} is expecting {wanted} features "
+                "as input."
+            )
+        return values
+
+    def _checked(self, X: Any) -> np.ndarray:
+        return checked_array(X, allow_empty_cells=get_tags(self).input_tags.allow_nan)

@@ -1,0 +1,50 @@
+"""The `rarefault` command: its subcommands, and how errors and warnings reach the user."""
+
+import sys
+import warnings
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import typer
+
+from rarefault.errors import DivergenceError, InputError
+
+COMMANDS = (
+    "demo",
+    "inspect",
+    "fit",
+    "predict",
+    "augment",
+    "audit",
+    "compare",
+    "simulate",
+    "reproduce",
+    "download",
+)
+
+app = typer.Typer(
+    help="Diagnose machine faults when fault data is scarce.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.callback()(lambda: None)
+for name in COMMANDS:
+    if find_spec(f"rarefault.cli.{name}"):
+        app.command(name)(import_module(f"rarefault.cli.{name}").command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    with warnings.catch_warnings():
+        warnings.showwarning = _show_warning
+        try:
+            app(arguments, prog_name="rarefault")
+        except (InputError, DivergenceError) as error:
+            print(f"Error: {error}", file=sys.stderr)
+            sys.exit(2)
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    print(f"Warning: {message}", file=sys.stderr)

@@ -1,0 +1,12 @@
+from .arrays import checked_array as checked_array
+from .arrays import draw_seed as draw_seed
+from .columns import Columns as Columns
+from .dataset import FAULTS as FAULTS
+from .dataset import KINDS as KINDS
+from .dataset import Dataset as Dataset
+from .labels import encode_labels as encode_labels
+from .resampling import common_rate as common_rate
+from .resampling import resample as resample
+from .splits import Fold as Fold
+from .splits import folds as folds
+from .windows import Windowing as Windowing

@@ -1,0 +1,137 @@
+"""The Dataset: examples of one kind, with what is known about each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rarefault.errors import InputError, check_choice
+
+KINDS = ("table", "vibration", "current", "transient", "series")
+FAULTS = ("healthy", "inner", "outer", "ball", "cage")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Recordings or table rows of one kind.
+
+    `info` has a row for each, with any of the manifest's columns (label, group, rate, rpm...).
+    A table's features are in `table`; other kinds have `signals`, each (channels, samples).
+    A series recording is one gap-free stretch of one asset, from the time in `start`.
+    """
+
+    kind: str
+    info: pd.DataFrame
+    signals: Sequence[np.ndarray] = ()
+    table: pd.DataFrame = field(default_factory=pd.DataFrame)
+    channels: tuple[str, ...] | None = None
+    sources: tuple[Path, ...] = ()  # The files that were read, which no output may replace.
+
+    def __post_init__(self) -> None:
+        check_choice("kind", self.kind, KINDS)
+        examples = len(self.table if self.kind == "table" else self.signals)
+        if examples != len(self.info):
+            raise InputError(f"There are {examples} examples, but facts about {len(self.info)}.")
+
+    @classmethod
+    def from_arrays(
+        cls, X: Any, y: Any = None, *, kind: str | None = None, groups: Any = None, **facts: Any
+    ) -> "Dataset":
+        """Wrap a table (examples, features) or signals (examples, channels, samples).
+
+        Signals may also be a list of arrays of unequal length. `facts` are manifest columns such
+        as `rate` and `rpm`, each one value or one an example. Without `kind`, 2-D data with no
+        rate is a table and anything else is vibration.
+        """
+        if len(X) == 0:
+            raise InputError("X holds no examples.")
+        if kind is None:
+            flat = isinstance(X, pd.DataFrame) or np.ndim(X[0]) < 2
+            kind = "table" if flat and facts.get("rate") is None else "vibration"
+        info = pd.DataFrame(index=range(len(X)))
+        for name, values in {"label": y, "group": groups, **facts}.items():
+            if np.ndim(values) > 0 and len(values) != len(X):
+                raise InputError(f"X has {len(X)} examples, but {name} has {len(values)} values.")
+            if values is not None:
+                info[name] = np.asarray(values) if isinstance(values, pd.Series) else values
+        if kind == "table":
+            return cls(kind, info, table=pd.DataFrame(X).reset_index(drop=True))
+        rows = X.to_numpy() if isinstance(X, pd.DataFrame) else X
+        return cls(kind, info, [np.atleast_2d(np.asarray(row, float)) for row in rows])
+
+    @staticmethod
+    def concat(parts: Sequence["Dataset"]) -> "Dataset":
+        first = parts[0]
+        info = pd.concat([part.info for part in parts], ignore_index=True)
+        info.attrs = first.info.attrs
+        return replace(
+            first,
+            info=info,
+            signals=[signal for part in parts for signal in part.signals],
+            table=pd.concat([part.table for part in parts], ignore_index=True),
+        )
+
+    def __len__(self) -> int:
+        return len(self.info)
+
+    def __repr__(self) -> str:
+        return (
+            f"Dataset({self.kind}, {len(self)} {'rows' if self.kind == 'table' else 'recordings'})"
+        )
+
+    @property
+    def labels(self) -> np.ndarray | None:
+        return self.info["label"].to_numpy() if "label" in self.info else None
+
+    @property
+    def synthetic(self) -> np.ndarray:
+        """Which examples a generator made."""
+        if "synthetic" not in self.info:
+            return np.zeros(len(self), bool)
+        return self.info["synthetic"].eq(True).fillna(False).to_numpy(bool)
+
+    def numbers(self, column: str) -> np.ndarray:
+        """A numeric fact such as `rate` for every example; NaN where it is not known."""
+        if column not in self.info:
+            return np.full(len(self), np.nan)
+        return self.info[column].to_numpy(float, na_value=np.nan)
+
+    def meanings(self) -> dict[Any, str]:
+        """The physical meaning of each label that has one: healthy, inner, outer, ball or cage."""
+        if "label" not in self.info:
+            return {}
+        labels = self.info["label"].dropna().unique()
+        known = {label: str(label).lower() for label in labels if str(label).lower() in FAULTS}
+        if "fault" in self.info:
+            known |= dict(self.info[["label", "fault"]].dropna().drop_duplicates().to_numpy())
+        return known
+
+    def name(self, row: int) -> str:
+        """What to call an example in a message."""
+        file = self.info["file"].iloc[row] if "file" in self.info else None
+        return f"Example {row + 1}" if pd.isna(file) else str(file)
+
+    def take(self, rows: Any) -> "Dataset":
+        """The examples at these positions, or under this mask."""
+        rows = np.flatnonzero(rows) if np.asarray(rows).dtype == bool else np.asarray(rows, int)
+        info = self.info.iloc[rows].reset_index(drop=True)
+        if self.kind == "table":
+            return replace(self, info=info, table=self.table.iloc[rows].reset_index(drop=True))
+        return replace(self, info=info, signals=[self.signals[row] for row in rows])
+
+    def cut(self, rows: Any, starts: Any, stops: Any) -> "Dataset":
+        """Samples `start:stop` of each given recording, as recordings of their own."""
+        rows, starts, stops = np.broadcast_arrays(np.atleast_1d(rows), starts, stops)
+        taken = self.take(rows)
+        info = taken.info.assign(first_sample=taken.info.get("first_sample", 0) + starts)
+        if self.kind == "series" and "start" in info:
+            info["start"] += pd.to_timedelta(starts / taken.numbers("rate"), unit="s").round("ms")
+        pieces = [x[:, a:b] for x, a, b in zip(taken.signals, starts, stops, strict=True)]
+        return replace(taken, info=info, signals=pieces)
+
+    def without_labels(self) -> "Dataset":
+        """The same examples with nothing that states their class."""
+        return replace(self, info=self.info.drop(columns=["label", "fault"], errors="ignore"))

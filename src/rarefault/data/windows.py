@@ -1,0 +1,115 @@
+"""Cutting recordings into the equal arrays that estimators take."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from rarefault.data.dataset import Dataset
+from rarefault.data.resampling import common_rate, resample, same_rate
+from rarefault.errors import InputError
+from rarefault.stored import Stored
+
+USUAL_LENGTH = {"vibration": 1024, "current": 1024, "series": 72}
+SHORTEST_LENGTH = {"vibration": 32, "current": 16, "series": 1, "transient": 2}
+
+
+@dataclass
+class Windowing(Stored):
+    """The rate and length of a model's windows.
+
+    A transient is one window, held at its last value where it ends early. A table is left as it is.
+    """
+
+    kind: str
+    rate: float | None = None
+    length: int = 0
+    channels: int = 0
+
+    @classmethod
+    def fit(cls, data: Dataset, length: int | None = None) -> "Windowing":
+        """Choose a rate that all recordings cover, and shrink `length` to fit short ones."""
+        if data.kind == "table":
+            return cls(data.kind)
+        rates, lengths = data.numbers("rate"), np.array([x.shape[1] for x in data.signals])
+        rate = None
+        if not np.isnan(rates).all():
+            known = rates[~np.isnan(rates)]
+            rate = float(known.min()) if data.kind == "series" else common_rate(known)
+            lengths = np.floor(lengths * np.nan_to_num(rate / rates, nan=1) + 0.01).astype(int)
+        if lengths.min() < SHORTEST_LENGTH[data.kind]:
+            raise InputError(
+                f"{data.name(int(lengths.argmin()))} has {lengths.min()} samples, too few to learn "
+                f"from. Use at least {SHORTEST_LENGTH[data.kind]}."
+            )
+        if data.kind == "transient":
+            length = length or int(lengths.max())
+        else:
+            length = min(length or USUAL_LENGTH[data.kind], _length_available(data, lengths))
+        return cls(data.kind, rate, length, len(data.signals[0]))
+
+    def cut(
+        self, data: Dataset, overlap: float = 0.0, *, keep_offset: bool = False
+    ) -> tuple[Any, np.ndarray]:
+        """Windows as (windows, channels, samples), and the row of `data` that each came from.
+
+        A vibration window loses its offset, which belongs to the sensor, unless `keep_offset`.
+        A series stretch shorter than a window gives none.
+        """
+        if self.kind == "table":
+            return data.table, np.arange(len(data))
+        hop = max(1, round(self.length * (1 - overlap)))
+        rates = data.numbers("rate")
+        windows = [
+            self._windows(self.conform(data, row, rates[row]), hop) for row in range(len(data))
+        ]
+        X = np.concatenate([np.empty((0, self.channels, self.length)), *windows])
+        if self.kind == "vibration" and not keep_offset:
+            X -= X.mean(-1, keepdims=True)
+        return X, np.repeat(np.arange(len(data)), [len(part) for part in windows])
+
+    def conform(self, data: Dataset, row: int, rate: float) -> np.ndarray:
+        """One recording at the windows' rate; an error where it cannot fill a window."""
+        signal = data.signals[row]
+        if cause := self._mismatch(signal, rate):
+            raise InputError(f"{data.name(row)} {cause}")
+        if self.rate is not None:
+            signal = resample(signal, rate, self.rate)
+        if self.kind in ("vibration", "current") and signal.shape[1] < self.length:
+            needed = np.ceil(self.length * (rate / self.rate if self.rate else 1))
+            raise InputError(
+                f"{data.name(row)} is too short: it has {data.signals[row].shape[1]} samples, and "
+                f"one window takes {needed:.0f}. Record for longer."
+            )
+        return signal
+
+    def _mismatch(self, signal: np.ndarray, rate: float) -> str | None:
+        if len(signal) != self.channels:
+            return f"has {len(signal)} channels, not {self.channels}. Choose them with --channel."
+        if self.rate is None:
+            return None
+        if np.isnan(rate):
+            return "has no sampling rate. Give --rate, or a `rate` column in the manifest."
+        if rate < self.rate and not same_rate(rate, self.rate):
+            return (
+                f"is sampled at {rate:g} Hz, which does not cover the model's band up to "
+                f"{self.rate / 2:g} Hz. Record at {self.rate:g} Hz or more, or fit at this rate."
+            )
+        return None
+
+    def _windows(self, signal: np.ndarray, hop: int) -> np.ndarray:
+        lacking = self.length - signal.shape[1]
+        if self.kind == "transient":
+            return np.pad(signal, ((0, 0), (0, max(lacking, 0))), "edge")[None, :, : self.length]
+        if lacking > 0:
+            return np.empty((0, self.channels, self.length))
+        return sliding_window_view(signal, self.length, axis=1)[:, ::hop].swapaxes(0, 1)
+
+
+def _length_available(data: Dataset, lengths: np.ndarray) -> int:
+    """The longest window that every recording fills; in a series, that every class fills."""
+    if data.kind != "series":
+        return int(lengths.min())
+    labels = np.zeros(len(data)) if data.labels is None else data.labels
+    return int(min(lengths[labels == label].max() for label in set(labels)))

@@ -1,0 +1,2 @@
+from .adapted import AdaptedRecipe as AdaptedRecipe
+from .recipe import Recipe as Recipe

@@ -1,0 +1,115 @@
+"""What all generators share: validation, class bookkeeping, and giving back what came in."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from rarefault import limits
+from rarefault.data import Columns, checked_array, draw_seed, encode_labels
+from rarefault.errors import InputError, check_choice
+from rarefault.stored import Stored
+
+
+class Generator(Stored, BaseEstimator):
+    """A method writes `_fit` and `_sample` on floats and class codes.
+
+    It can rely on `classes_`, `class_counts_` and `shape_` (of one example). For 2-D input,
+    `columns_` tells which columns are categories; empty cells arrive as NaN.
+    """
+
+    random_state: Any
+
+    def _fit(self, X: np.ndarray, codes: np.ndarray, rng: np.random.Generator) -> None:
+        raise NotImplementedError
+
+    def _sample(self, codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from (examples, features) or (examples, channels, samples); `y` is optional."""
+        values = self._learn_form(X)
+        if y is None:
+            self.classes_, codes = np.array([None]), np.zeros(len(values), int)
+        else:
+            self.classes_, codes = encode_labels(y, len(values))
+        self.class_counts_ = np.bincount(codes)
+        self.seed_, self.draws_ = draw_seed(self.random_state), 0
+        self._fit(values, codes, np.random.default_rng(self.seed_))
+        return self
+
+    def sample(self, count: int, label: Any = None) -> Any:
+        """New examples of one class, or without `label` of all in their training shares.
+
+        Each call gives others; the sequence of calls is fixed by `random_state`.
+        """
+        check_is_fitted(self, "classes_")
+        self._check_count(count)
+        rng = self._next_rng()
+        if label is None:
+            shares = self.class_counts_ / self.class_counts_.sum()
+            return self._generate(rng.choice(len(shares), count, p=shares), rng)
+        classes = self.classes_.tolist()
+        check_choice("class", label, classes)
+        return self._generate(np.full(count, classes.index(label)), rng)
+
+    def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
+        """The given examples, then new ones that fill every class up to the largest."""
+        self.fit(X, y)
+        lacking = self.class_counts_.max() - self.class_counts_
+        self._check_count(int(lacking.sum()))
+        codes = np.repeat(np.arange(len(lacking)), lacking)
+        return _joined(X, self._generate(codes, self._next_rng())), _joined(y, self.classes_[codes])
+
+    def _learn_form(self, X: Any) -> np.ndarray:
+        """Note how to give examples back as they came; return them as floats."""
+        self.columns_: Columns | None = None
+        self.frames_ = isinstance(X, pd.DataFrame)
+        if self.frames_:
+            self.columns_ = Columns.fit(X)
+            X = self.columns_.encode(X)
+        values = checked_array(X, allow_empty_cells=True)
+        given = np.asarray(X).dtype
+        if values.ndim == 2 and not self.frames_:
+            self.columns_ = Columns.fit(pd.DataFrame(values))
+        keeps_type = given.kind == "f" or (given.kind in "iu" and values.ndim == 2)
+        self.dtype_ = given.name if keeps_type else "float64"
+        self.shape_, self.n_features_in_ = values.shape[1:], values.shape[1]
+        return values
+
+    def _generate(self, codes: np.ndarray, rng: np.random.Generator) -> Any:
+        made = self._sample(codes, rng) if len(codes) else np.empty((0, *self.shape_))
+        made = made.reshape(len(codes), *self.shape_)
+        if self.columns_ is None:
+            return made.astype(self.dtype_)
+        table = self.columns_.decode(made)
+        return table if self.frames_ else table.to_numpy(self.dtype_)
+
+    def _next_rng(self) -> np.random.Generator:
+        self.draws_ += 1
+        return np.random.default_rng([self.seed_, self.draws_])
+
+    def _check_count(self, count: int) -> None:
+        if not isinstance(count, int | np.integer) or count < 0:
+            raise InputError(f"Cannot generate {count!r} examples. Give a whole number from 0 up.")
+        values = int(count) * int(np.prod(self.shape_))
+        limits.check(values, limits.GENERATED_VALUES, "Values to generate", "Ask for fewer.")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = tags.input_tags.allow_nan = True
+        return tags
+
+
+def _joined(given: Any, new: Any) -> Any:
+    if isinstance(given, pd.DataFrame):
+        new = pd.DataFrame(new).set_axis(given.columns, axis=1)
+    elif isinstance(given, pd.Series):
+        new = pd.Series(new, name=given.name)
+    else:
+        return np.concatenate([np.asarray(given, new.dtype).reshape(-1, *new.shape[1:]), new])
+    dtypes = given.dtypes.to_dict() if given.ndim == 2 else given.dtype
+    return pd.concat([given, new.astype(dtypes)], ignore_index=True)

@@ -1,0 +1,9 @@
+from . import plots as plots
+from .blocks import Block as Block
+from .blocks import Command as Command
+from .blocks import Matrix as Matrix
+from .blocks import Note as Note
+from .blocks import Plot as Plot
+from .blocks import Table as Table
+from .page import Report as Report
+from .page import plain as plain

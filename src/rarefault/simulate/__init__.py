@@ -1,0 +1,5 @@
+"""Physical models of machines, for trying things out without measured data."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

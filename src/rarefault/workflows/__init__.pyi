@@ -1,0 +1,10 @@
+from .audit import audit as audit
+from .augment import augment as augment
+from .compare import compare as compare
+from .demo import demo as demo
+from .download import download as download
+from .fit import fit as fit
+from .inspect import inspect as inspect
+from .predict import predict as predict
+from .reproduce import reproduce as reproduce
+from .simulate import simulate as simulate
