@@ -1,0 +1,84 @@
+"""What a window of vibration sounds like: its spectrum, impulsiveness and shaft harmonics."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
+
+FRAME = 1024
+FLOOR_BANDS = 64
+TONE_BANDS = 16
+BURST_FRAME = 64
+BURST_BANDS = 8
+BURST_QUANTILES = (0.1, 0.5, 0.9, 0.98)
+SHAFT_ORDERS = np.array([0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 8])
+ASSUMED_RPM = 1800.0  # Where the speed is not known, orders of this one still tell tones apart.
+BATCH_VALUES = 500_000
+TINY = 1e-30
+
+
+def vibration_features(X: np.ndarray, rate: float, rpm: float | np.ndarray = np.nan) -> np.ndarray:
+    """A row of natural-log features for each of the (windows, channels, samples) in `X`.
+
+    `rpm` is one speed or one a window, NaN where it is not known. The features are averages, so
+    windows of different lengths are comparable.
+    """
+    speeds = np.broadcast_to(rpm, len(X))
+    step = max(1, BATCH_VALUES // X[0].size)
+    rows = []
+    for start in range(0, len(X), step):
+        batch = slice(start, start + step)
+        rows.append(np.concatenate([*feature_blocks(X[batch], rate, speeds[batch]).values()], -1))
+    return np.concatenate(rows).reshape(len(X), -1)
+
+
+def feature_blocks(X: np.ndarray, rate: float, rpm: np.ndarray) -> dict[str, np.ndarray]:
+    """The features by family, each (windows, channels, features), as logs of power.
+
+    - floor: the spectrum without its tones, which come and go with load and speed.
+    - tones: how far the tones of a band lift it above that floor.
+    - bursts: a band's quiet and loud moments beside its mean, which is its impulsiveness.
+    - shaft: the power around each of SHAFT_ORDERS: unbalance, misalignment and looseness.
+    """
+    X = (X - X.mean(axis=-1, keepdims=True)).astype(np.float32)
+    power = _short_spectra(X, FRAME, overlaps=2)
+    floor = _band_means(np.log(power).mean(axis=-2), FLOOR_BANDS)
+    mean_power = np.log(_band_means(power.mean(axis=-2), TONE_BANDS))
+    blocks = {
+        "floor": floor,
+        "tones": mean_power - np.log(_band_means(np.exp(floor), TONE_BANDS)),
+        "bursts": _bursts(X),
+        "shaft": _shaft_harmonics(X, rate, np.nan_to_num(rpm, nan=ASSUMED_RPM)),
+    }
+    return {name: block.astype(float) for name, block in blocks.items()}
+
+
+def _short_spectra(X: np.ndarray, frame: int, overlaps: int) -> np.ndarray:
+    """Power as (..., frames, lines), on one scale even where `X` does not fill a frame."""
+    length = min(frame, X.shape[-1])
+    taper = np.hanning(length).astype(np.float32)
+    frames = sliding_window_view(X, length, axis=-1)[..., :: length // overlaps, :]
+    spectra = fft.rfft(frames * (taper / np.linalg.norm(taper)), frame)[..., 1:]
+    return spectra.real**2 + spectra.imag**2 + np.float32(TINY)
+
+
+def _band_means(values: np.ndarray, bands: int) -> np.ndarray:
+    return values.reshape(*values.shape[:-1], bands, -1).mean(axis=-1)
+
+
+def _bursts(X: np.ndarray) -> np.ndarray:
+    power = _band_means(_short_spectra(X, BURST_FRAME, overlaps=4), BURST_BANDS)
+    ranks = np.rint(np.multiply(BURST_QUANTILES, power.shape[-2] - 1)).astype(int)
+    quantiles = np.sort(power, axis=-2)[..., ranks, :]
+    return np.log(quantiles / power.mean(axis=-2, keepdims=True)).reshape(*X.shape[:2], -1)
+
+
+def _shaft_harmonics(X: np.ndarray, rate: float, rpm: np.ndarray) -> np.ndarray:
+    samples = fft.prev_fast_len(X.shape[-1], real=True)
+    turns = samples / rate * rpm[:, None, None] / 60
+    lines = int(turns.max() * (SHAFT_ORDERS[-1] + 1)) + 3
+    power = _short_spectra(X[..., :samples], samples, overlaps=1)[..., 0, :lines]
+    orders = np.arange(1, power.shape[-1] + 1) / turns
+    # Each filter is wide enough for a nominal speed that is a little off, and for one line.
+    widths = np.maximum(0.08 + 0.02 * SHAFT_ORDERS[:, None], 0.5 / turns)
+    filters = np.exp(-0.5 * ((orders - SHAFT_ORDERS[:, None]) / widths) ** 2)
+    return np.log(power @ filters.swapaxes(1, 2) / samples + TINY)
