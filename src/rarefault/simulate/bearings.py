@@ -1,0 +1,108 @@
+"""Accelerometer recordings of a rolling bearing, healthy or with one local defect."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rarefault.data import Dataset
+from rarefault.errors import InputError
+from rarefault.simulate.options import Counts, listed_labels, require_positive
+from rarefault.simulate.strikes import impacts
+
+# A 6205 deep-groove bearing: nine balls of 7.94 mm on a pitch circle of 39.04 mm.
+ORDERS = {"bpfo": 3.5848, "bpfi": 5.4152, "bsf": 2.3567, "ftf": 0.3983}
+CLASSES = ("healthy", "inner", "outer", "ball")
+HIGHEST_RESONANCE = 0.42  # of the rate, leaving room for each bearing's detuning
+
+# RMS levels in g.
+SHAFT_HARMONICS = np.array([0.04, 0.02, 0.01, 0.005])
+BACKGROUND = 0.05
+DEFECT = 0.08
+
+
+def bearing(
+    counts: Counts = 4,
+    *,
+    seconds: float = 2.0,
+    rate: float = 12_000,
+    rpm: float | Sequence[float] = 1800,
+    orders: Mapping[str, float] = ORDERS,
+    resonance: float | None = None,
+    noise: float = 1.0,
+    severity: float = 1.0,
+    seed: int = 0,
+) -> Dataset:
+    """Recordings of `healthy`, `inner`, `outer` and `ball` bearings, and `cage` if asked for.
+
+    `counts` is the number of recordings of each class, or a number for each label. Every
+    recording is of another bearing, with its own group, loudness, resonances and true speed.
+    Several `rpm` are used in turn. `resonance` defaults to a quarter of `rate`. `noise` and
+    `severity` scale the background and the defect.
+    """
+    resonance = rate / 4 if resonance is None else resonance
+    require_positive(seconds=seconds, rate=rate, rpm=np.min(rpm), resonance=resonance, **orders)
+    samples = max(round(seconds * rate), 1)
+    labels = listed_labels(counts, CLASSES, samples, rare=["cage"])
+    speeds = np.resize(np.asarray(rpm, float), len(labels))
+    fastest_strikes = max(orders.values()) * speeds.max() / 60
+    if not fastest_strikes < resonance <= HIGHEST_RESONANCE * rate:
+        raise InputError(
+            f"The resonance, {resonance:g} Hz, must lie above the strikes ({fastest_strikes:g} Hz) "
+            f"and within the recorded band ({HIGHEST_RESONANCE * rate:g} Hz). Change either."
+        )
+
+    rig = _Rig(samples, rate, orders, resonance, noise, severity)
+    rng = np.random.default_rng(seed)
+    signals = [rig.record(label, speed, rng) for label, speed in zip(labels, speeds, strict=True)]
+    groups = [f"bearing-{seed}-{number + 1}" for number in range(len(labels))]
+    facts = {"rate": float(rate), "rpm": speeds, **orders, "unit": "g"}
+    info = pd.DataFrame({"label": labels, "fault": labels, "group": groups, **facts})
+    return Dataset("vibration", info, signals=signals, channels=("acceleration",))
+
+
+@dataclass(frozen=True)
+class _Rig:
+    samples: int
+    rate: float
+    orders: Mapping[str, float]
+    resonance: float
+    noise: float
+    severity: float
+
+    def record(self, label: str, nominal_rpm: float, rng: np.random.Generator) -> np.ndarray:
+        rpm = nominal_rpm * rng.normal(1, 0.003)
+        modes = self.resonance * np.array([1.0, 0.55]) * rng.uniform(0.92, 1.08, 2)
+        signal = self._shaft(rpm, rng) + self.noise * self._background(modes, rng)
+        if label != "healthy":
+            defect = impacts(
+                label,
+                self.samples,
+                rate=self.rate,
+                rpm=rpm,
+                orders=self.orders,
+                resonance=modes.tolist(),
+                damping=rng.uniform(0.04, 0.08),
+                rng=rng,
+            )
+            signal += self.severity * DEFECT * rng.lognormal(0, 0.25) * defect
+        return signal[None] * rng.lognormal(0, 0.1)
+
+    def _shaft(self, rpm: float, rng: np.random.Generator) -> np.ndarray:
+        """Unbalance and misalignment, which every machine has a little of."""
+        angles = 2 * np.pi * rpm / 60 * np.arange(self.samples) / self.rate
+        signal = np.zeros(self.samples)
+        for harmonic, level in enumerate(SHAFT_HARMONICS, start=1):
+            amplitude = np.sqrt(2) * level * rng.lognormal(0, 0.3)
+            signal += amplitude * np.sin(harmonic * angles + rng.uniform(0, 2 * np.pi))
+        return signal
+
+    def _background(self, modes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Rolling noise excites the same resonances as a defect does, but without a rhythm."""
+        frequencies = np.fft.rfftfreq(self.samples, 1 / self.rate)
+        detuning = (frequencies[:, None] / modes - 1) / 0.06
+        gain = np.sqrt(1 + np.sum(4 / (1 + detuning**2), axis=1))
+        gain /= np.sqrt(np.mean(gain**2))
+        white = np.fft.rfft(rng.normal(0, BACKGROUND, self.samples))
+        return np.fft.irfft(white * gain, self.samples)
