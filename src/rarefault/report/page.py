@@ -1,0 +1,83 @@
+"""A report: `report.html`, one page that opens offline, and `results.json` beside it."""
+
+import json
+from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+import pandas as pd
+
+from rarefault.atomic import atomic_file
+from rarefault.report.blocks import Block
+
+
+class Report:
+    """A title, the blocks that open the page (put the conclusion there), and then sections."""
+
+    def __init__(self, title: str, *opening: Block) -> None:
+        self.title = title
+        self.opening = opening
+        self.sections: list[tuple[str, tuple[Block, ...]]] = []
+
+    def section(self, heading: str, *blocks: Block) -> None:
+        self.sections.append((heading, blocks))
+
+    def html(self) -> str:
+        templates = jinja2.Environment(
+            loader=jinja2.PackageLoader("rarefault.report", "templates"),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        templates.filters["cell"] = cell_text
+        templates.filters["kind"] = lambda block: type(block).__name__
+        templates.tests["numeric"] = pd.api.types.is_numeric_dtype
+        return templates.get_template("page.html").render(report=self)
+
+    def write(
+        self, folder: str | Path, results: Mapping[str, Any], inputs: Iterable[Path] = ()
+    ) -> Path:
+        """Write both files, leaving others in the folder alone, and return the page's path."""
+        page, inputs = Path(folder) / "report.html", list(inputs)
+        figures = json.dumps(plain(results), ensure_ascii=False, allow_nan=False, indent=1)
+        html = self.html()
+        with (
+            atomic_file(page, inputs=inputs) as new_page,
+            atomic_file(page.with_name("results.json"), inputs=inputs) as new_figures,
+        ):
+            new_page.write_text(html, encoding="utf-8")
+            new_figures.write_text(figures, encoding="utf-8")
+        return page
+
+
+def cell_text(value: object) -> str:
+    """A table cell: three decimals, or three digits where that would say too little or much."""
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return "\N{EN DASH}"
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, Integral) or not isinstance(value, Real):
+        return str(value)
+    number = float(value)
+    if abs(number) >= 10:
+        return f"{number:.1f}"
+    return f"{number:.1e}" if 0 < abs(number) < 0.0005 else f"{number:.3f}"
+
+
+def plain(value: Any) -> Any:
+    """Results in the types of strict JSON. Data frames become lists of rows, and NaN is null."""
+    if isinstance(value, pd.DataFrame):
+        return plain(value.to_dict("records"))
+    if isinstance(value, Mapping | pd.Series):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray | np.generic | pd.Index):
+        return plain(value.tolist())
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if pd.isna(value) or value in (np.inf, -np.inf):
+        return None
+    return value if isinstance(value, int | float | str) else str(value)
