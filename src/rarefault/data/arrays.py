@@ -18,7 +18,8 @@ def checked_array(X: Any, *, allow_empty_cells: bool) -> np.ndarray:
         raise InputError(str(error)) from error
     if values.ndim > 3 or values.size == 0:
         raise InputError(
-            f"X has shape {values.shape}. Give (examples, features) or (examples, channels, samples)."
+            f"X has shape {values.shape}. Give (examples, features) or "
+            "(examples, channels, samples)."
         )
     if values.ndim == 3 and np.isnan(values).any():
         raise InputError("The signals hold NaN samples. Fill them or leave those examples out.")

@@ -29,6 +29,7 @@ class Dataset:
     table: pd.DataFrame = field(default_factory=pd.DataFrame)
     channels: tuple[str, ...] | None = None
     sources: tuple[Path, ...] = ()  # The files that were read, which no output may replace.
+    headers: dict[str, str] = field(default_factory=dict)  # The file's column names, to ours.
 
     def __post_init__(self) -> None:
         check_choice("kind", self.kind, KINDS)
@@ -66,7 +67,6 @@ class Dataset:
     def concat(parts: Sequence["Dataset"]) -> "Dataset":
         first = parts[0]
         info = pd.concat([part.info for part in parts], ignore_index=True)
-        info.attrs = first.info.attrs
         return replace(
             first,
             info=info,
