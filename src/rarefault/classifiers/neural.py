@@ -1,0 +1,103 @@
+"""What the classifiers on raw windows share: scaling, training and stored weights."""
+
+from collections.abc import Callable
+from typing import Any
+
+import equinox as eqx
+import numpy as np
+import optax
+from jax import Array
+from numpy.random import Generator as Rng
+from scipy.special import softmax
+from sklearn.utils import Tags
+
+from rarefault import nn
+from rarefault.classifiers.base import Classifier
+
+SETTLING_EXAMPLES = 512
+
+
+class Network(eqx.Module):
+    """A body that turns a window into features, and one dense layer on them."""
+
+    body: Any
+    head: nn.Dense
+
+    def __call__(self, x: Array) -> Array:
+        return self.head(self.body(x))
+
+
+class NeuralClassifier(Classifier):
+    """A method writes `_body`. `history_` holds the losses at every step."""
+
+    default_steps = 600
+
+    def __init__(
+        self, steps: int | None = None, balanced: bool = True, random_state: Any = None
+    ) -> None:
+        self.steps = steps
+        self.balanced = balanced
+        self.random_state = random_state
+
+    def _body(self, rng: Rng) -> Any:
+        """A network with a `width`, from (batch, samples, channels) to (batch, width)."""
+        raise NotImplementedError
+
+    def embed(self, X: Any) -> np.ndarray:
+        """The features that the last layer sees."""
+        inputs = self._inputs(self._like_training(X))
+        return nn.apply(self._network().body, inputs)
+
+    def _fit(self, X: np.ndarray, codes: np.ndarray, weights: np.ndarray, rng: Rng) -> None:
+        self._train(self._schedule(X, codes, weights, rng), rng)
+
+    def _schedule(
+        self, X: np.ndarray, codes: np.ndarray, weights: np.ndarray, rng: Rng
+    ) -> nn.Schedule:
+        # Columns of a table differ in their units, as channels of a signal do.
+        axes = (0,) if X.ndim == 2 else (0, 2)
+        self.centre_, spread = X.mean(axes, keepdims=True), X.std(axes, keepdims=True)
+        self.scale_ = np.where(spread > 0, spread, 1)
+        return nn.Schedule(
+            type(self).__name__,
+            {"classifier": self._blank(rng)},
+            [nn.Update(("classifier",), _class_loss, optax.adamw(3e-3, weight_decay=0.05))],
+            nn.Draw(self._inputs(X), codes, weights=weights),
+            self.default_steps if self.steps is None else self.steps,
+            anneal=True,
+        )
+
+    def _train(self, schedule: nn.Schedule, rng: Rng) -> None:
+        networks, self.history_ = nn.train(schedule, rng)
+        seen = self._seen_in_training(schedule.draw, rng)
+        self.weights_ = nn.weights_of(nn.settle(networks["classifier"], seen))
+
+    def _seen_in_training(self, draw: Callable[[Rng, int], nn.Batch], rng: Rng) -> np.ndarray:
+        return draw(rng, SETTLING_EXAMPLES)["x"]
+
+    def _probabilities(self, X: np.ndarray) -> np.ndarray:
+        return softmax(nn.apply(self._network(), self._inputs(X)).astype(float), axis=1)
+
+    def _inputs(self, X: np.ndarray) -> np.ndarray:
+        return nn.channels_last((X - self.centre_) / self.scale_)
+
+    @property
+    def _channels(self) -> int:
+        return self.shape_[0] if len(self.shape_) == 2 else 1
+
+    def _blank(self, rng: Rng) -> Network:
+        body = self._body(rng)
+        return Network(body, nn.Dense(rng, body.width, len(self.classes_)))
+
+    def _network(self) -> Network:
+        return nn.restore(self._blank(np.random.default_rng(0)), self.weights_)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        return tags
+
+
+def _class_loss(networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
+    loss = nn.losses.cross_entropy(networks["classifier"](batch["x"]), batch["label"])
+    return loss, {"class": loss}

@@ -1,0 +1,58 @@
+"""The one-dimensional ResNet of the MAAN paper."""
+
+from itertools import pairwise
+
+import equinox as eqx
+import jax
+from jax import Array
+from numpy.random import Generator as Rng
+
+from rarefault import nn
+from rarefault.classifiers.neural import NeuralClassifier
+
+STAGE_WIDTHS = (16, 24, 32, 64)
+
+
+class Block(eqx.Module):
+    first: nn.Conv
+    second: nn.Conv
+    norms: tuple[nn.BatchNorm, nn.BatchNorm]
+    shortcut: nn.Conv | None
+
+    def __init__(self, rng: Rng, inputs: int, outputs: int) -> None:
+        stride = 1 if inputs == outputs else 2
+        self.first = nn.Conv(rng, inputs, outputs, 3, stride)
+        self.second = nn.Conv(rng, outputs, outputs, 3)
+        self.norms = nn.BatchNorm.of(outputs), nn.BatchNorm.of(outputs)
+        self.shortcut = None if stride == 1 else nn.Conv(rng, inputs, outputs, 1, stride)
+
+    def __call__(self, x: Array) -> Array:
+        change = self.norms[1](self.second(jax.nn.relu(self.norms[0](self.first(x)))))
+        return jax.nn.relu(change + (x if self.shortcut is None else self.shortcut(x)))
+
+
+class ResNetBody(eqx.Module):
+    """A convolution of kernel 32 and stride 16, four stages of two blocks, and an average."""
+
+    stem: nn.Stack
+    blocks: list[Block]
+    width: int = eqx.field(static=True)
+
+    def __init__(self, rng: Rng, channels: int, widths: tuple[int, ...] = STAGE_WIDTHS) -> None:
+        self.stem = nn.Stack([nn.Conv(rng, channels, widths[0], 32, 16)], normalised=True)
+        sizes = [widths[0], *(width for width in widths for _ in range(2))]
+        self.blocks = [Block(rng, *pair) for pair in pairwise(sizes)]
+        self.width = widths[-1]
+
+    def __call__(self, x: Array) -> Array:
+        x = nn.pool(self.stem(x))
+        for block in self.blocks:
+            x = block(x)
+        return x.mean(1)
+
+
+class ResNet(NeuralClassifier):
+    """MAAN's feature extractor as a plain classifier of raw windows."""
+
+    def _body(self, rng: Rng) -> ResNetBody:
+        return ResNetBody(rng, self._channels)

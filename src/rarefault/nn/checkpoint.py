@@ -1,0 +1,52 @@
+"""Resuming interrupted training."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any
+
+from rarefault import model_file
+from rarefault.atomic import PathLike
+from rarefault.stored import decode, encode
+
+SECONDS_BETWEEN_SAVES = 5.0
+_folder: ContextVar[PathLike | None] = ContextVar("checkpoints", default=None)
+
+
+@contextmanager
+def checkpoints(folder: PathLike | None) -> Iterator[None]:
+    """Keep the state of all training in this block in `folder`.
+
+    Running the same block again carries on from there, and gives the same result.
+    """
+    token = _folder.set(folder)
+    try:
+        yield
+    finally:
+        _folder.reset(token)
+
+
+class Checkpoint:
+    """The saved state of one training run, named by everything that decides its result."""
+
+    def __init__(self, folder: PathLike, identity: str) -> None:
+        self.path = Path(folder) / f"{identity}.checkpoint"
+        self.saved_at = time.monotonic()
+
+    @staticmethod
+    def folder() -> PathLike | None:
+        return _folder.get()
+
+    @property
+    def due(self) -> bool:
+        return time.monotonic() - self.saved_at >= SECONDS_BETWEEN_SAVES
+
+    def load(self) -> Any:
+        return decode(*model_file.read(self.path)) if self.path.exists() else None
+
+    def save(self, state: Any) -> None:
+        arrays: model_file.Arrays = {}
+        model_file.write(self.path, encode(state, arrays), arrays)
+        self.saved_at = time.monotonic()

@@ -1,0 +1,174 @@
+"""Layers on whole batches, channels last. NumPy draws their weights, so nothing compiles yet."""
+
+from collections.abc import Sequence
+from contextvars import ContextVar
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+from numpy.random import Generator as Rng
+
+from rarefault.nn.convolution import convolve, convolve_transposed
+
+Network = TypeVar("Network")
+LEAK = 0.2
+
+
+def leaky_relu(x: Array) -> Array:
+    return jnp.where(x > 0, x, LEAK * x)
+
+
+def pool(x: Array) -> Array:
+    """The larger of each pair of neighbouring samples."""
+    x = jnp.pad(x, ((0, 0), (0, x.shape[1] % 2), (0, 0)), "edge")
+    pairs = x.reshape(len(x), -1, 2, x.shape[2])
+    return jnp.where(pairs[:, :, 0] >= pairs[:, :, 1], pairs[:, :, 0], pairs[:, :, 1])
+
+
+def _random(rng: Rng, shape: tuple[int, ...], fan_in: float) -> Any:
+    return (rng.standard_normal(shape) / np.sqrt(fan_in)).astype(np.float32)
+
+
+def _constant(size: int, value: float = 0.0) -> Any:
+    return np.full(size, value, np.float32)
+
+
+class Dense(eqx.Module):
+    weight: Array
+    bias: Array
+
+    def __init__(self, rng: Rng, inputs: int, outputs: int, gain: float = 1.0) -> None:
+        self.weight, self.bias = gain * _random(rng, (inputs, outputs), inputs), _constant(outputs)
+
+    def __call__(self, x: Array) -> Array:
+        rows = x.reshape(-1, x.shape[-1]) @ self.weight + self.bias
+        return rows.reshape(*x.shape[:-1], -1)
+
+
+class Conv(eqx.Module):
+    kernel: Array
+    bias: Array
+    stride: int = eqx.field(static=True)
+
+    def __init__(self, rng: Rng, inputs: int, outputs: int, width: int, stride: int = 1) -> None:
+        self.kernel = _random(rng, (width, inputs, outputs), width * inputs)
+        self.bias, self.stride = _constant(outputs), stride
+
+    def __call__(self, x: Array) -> Array:
+        return convolve(x, self.kernel, self.stride) + self.bias
+
+
+class ConvTransposed(eqx.Module):
+    kernel: Array
+    bias: Array
+    stride: int = eqx.field(static=True)
+
+    def __init__(self, rng: Rng, inputs: int, outputs: int, width: int, stride: int = 1) -> None:
+        self.kernel = _random(rng, (width, outputs, inputs), width * inputs / stride)
+        self.bias, self.stride = _constant(outputs), stride
+
+    def __call__(self, x: Array) -> Array:
+        return convolve_transposed(x, self.kernel, self.stride) + self.bias
+
+
+_settled_layers: ContextVar[dict[int, "BatchNorm"] | None] = ContextVar("settled", default=None)
+
+
+class BatchNorm(eqx.Module):
+    """Uses each batch's own statistics until `settle` fixes them."""
+
+    scale: Array
+    shift: Array
+    mean: Array | None = None
+    variance: Array | None = None
+
+    @classmethod
+    def of(cls, channels: int) -> "BatchNorm":
+        return cls(_constant(channels, 1.0), _constant(channels))
+
+    def __call__(self, x: Array) -> Array:
+        rows, mean, variance = x.reshape(-1, x.shape[-1]), self.mean, self.variance
+        if mean is None or variance is None:
+            mean = rows.mean(0)
+            variance = jnp.square(rows - mean).mean(0)
+            if (settled := _settled_layers.get()) is not None:
+                settled[id(self)] = BatchNorm(self.scale, self.shift, mean, variance)
+        gain = self.scale * jax.lax.rsqrt(variance + 1e-5)
+        return ((rows - mean) * gain + self.shift).reshape(x.shape)
+
+
+def settle(network: Network, *inputs: Any) -> Network:
+    """Fix every BatchNorm at its statistics on `inputs`, so that no output depends on its batch."""
+    return _settle(network, *inputs)
+
+
+@eqx.filter_jit
+def _settle(network: Any, *inputs: Any) -> Any:
+    settled: dict[int, BatchNorm] = {}
+    token = _settled_layers.set(settled)
+    try:
+        network(*inputs)
+    finally:
+        _settled_layers.reset(token)
+    return jax.tree.map(
+        lambda layer: settled.get(id(layer), layer),
+        network,
+        is_leaf=lambda layer: isinstance(layer, BatchNorm),
+    )
+
+
+class Stack(eqx.Module):
+    """Layers in a row, each followed by batch normalisation (if asked) and a leaky ReLU."""
+
+    layers: list[Any]
+    norms: list[BatchNorm | None]
+
+    def __init__(self, layers: Sequence[Any], normalised: bool = False) -> None:
+        self.layers = list(layers)
+        self.norms = [BatchNorm.of(len(layer.bias)) if normalised else None for layer in layers]
+
+    def __call__(self, x: Array) -> Array:
+        for layer, norm in zip(self.layers, self.norms, strict=True):
+            x = leaky_relu(layer(x) if norm is None else norm(layer(x)))
+        return x
+
+
+class MLP(eqx.Module):
+    """Dense layers of the given sizes; the last is linear."""
+
+    hidden: Stack
+    head: Dense
+
+    def __init__(self, rng: Rng, sizes: Sequence[int], normalised: bool = False) -> None:
+        self.hidden = Stack([Dense(rng, *pair) for pair in pairwise(sizes[:-1])], normalised)
+        self.head = Dense(rng, sizes[-2], sizes[-1])
+
+    def __call__(self, x: Array) -> Array:
+        return self.head(self.hidden(x))
+
+
+class LSTM(eqx.Module):
+    """One layer; returns its output at every step. Gates are in the order input, forget, cell, output."""
+
+    entry: Dense
+    recurrent: Array
+
+    def __init__(self, rng: Rng, inputs: int, units: int) -> None:
+        self.entry = Dense(rng, inputs, 4 * units)
+        self.recurrent = _random(rng, (units, 4 * units), units)
+
+    def __call__(self, x: Array) -> Array:
+        def step(state: tuple[Array, Array], drive: Array) -> tuple[tuple[Array, Array], Array]:
+            output, cell = state
+            enter, keep, candidate, show = jnp.split(drive + output @ self.recurrent, 4, axis=-1)
+            # The forget gate starts open, so that early gradients reach far back.
+            cell = jax.nn.sigmoid(keep + 1) * cell + jax.nn.sigmoid(enter) * jnp.tanh(candidate)
+            output = jax.nn.sigmoid(show) * jnp.tanh(cell)
+            return (output, cell), output
+
+        empty = jnp.zeros((len(x), len(self.recurrent)), x.dtype)
+        return jax.lax.scan(step, (empty, empty), self.entry(x.swapaxes(0, 1)))[1].swapaxes(0, 1)
