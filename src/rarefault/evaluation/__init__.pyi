@@ -1,0 +1,2 @@
+from .leaks import shortcuts as shortcuts
+from .metrics import scores as scores
