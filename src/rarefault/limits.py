@@ -2,6 +2,12 @@
 
 from rarefault.errors import InputError
 
+FILE_BYTES = 4_000_000_000
+UNPACKED_BYTES = 1_000_000_000
+TABLE_CELLS = 20_000_000
+COLUMNS = 5_000
+CHANNELS = 256
+SAMPLES = 400_000_000  # held in memory at once, over all channels and recordings
 MODEL_BYTES = 1_000_000_000
 CLASSES = 200
 GENERATED_VALUES = 200_000_000

@@ -1,0 +1,135 @@
+"""Loading users' data: whole for training, or in batches for prediction."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from rarefault.atomic import PathLike
+from rarefault.data import Dataset
+from rarefault.errors import InputError, warn
+from rarefault.io import guards
+from rarefault.io.manifests import Listing
+from rarefault.io.request import Request
+from rarefault.io.signals import read_all, read_batches
+from rarefault.io.sources import main_file, open_source
+
+MOST_ROWS_NAMED = 10
+
+
+def load(
+    path: PathLike,
+    *,
+    kind: str | None = None,
+    label: str | None = None,
+    group: str | None = None,
+    healthy: str | None = None,
+    channel: str | None = None,
+    rate: float | None = None,
+    rpm: float | None = None,
+    skip_bad: bool = False,
+) -> Dataset:
+    """Read a manifest, a folder of class folders, a table, a series or one recording.
+
+    `label` and `group` name columns, and `healthy` the label that means healthy. `channel`, `rate`
+    and `rpm` fill in what a manifest leaves out. One error names every unreadable recording, unless
+    `skip_bad` says to go on without them. See docs/data.md.
+    """
+    data = survey(path, Request(kind, label, group, channel, rate, rpm))
+    data = _without_problems(data, main_file(Path(path)), skip_bad)
+    if complaint := missing_rate(data):
+        raise InputError(f"{path}: {complaint}")
+    info = data.info.drop(columns=["problem", "rate_hint"], errors="ignore")
+    return with_healthy(replace(data, info=info), healthy)
+
+
+def stream(
+    path: PathLike,
+    *,
+    kind: str | None = None,
+    channel: str | None = None,
+    rate: float | None = None,
+    rpm: float | None = None,
+    channels: Sequence[str] | None = None,
+    unit: str | None = None,
+    columns: Mapping[str, bool] | None = None,
+) -> Iterator[Dataset]:
+    """Read data for a model, in input order and in batches of bounded size.
+
+    Recordings come with the model's `channels`, in its `unit`. A table comes with its `columns`:
+    each feature's name, and whether it is a number. An example that cannot be read has an empty
+    signal, and `info["problem"]`, otherwise "", says why.
+    """
+    path = main_file(Path(path))
+    request = Request(kind, None, None, channel, rate, rpm, channels, unit, columns)
+    with guards.naming(path):
+        source = open_source(path, request)
+        for batch in read_batches(source, request) if isinstance(source, Listing) else [source]:
+            if batch.sources == (path,) and (problem := batch.info["problem"].iloc[0]):
+                raise InputError(problem)  # With a single recording, there is no rest to answer.
+            yield replace(batch, sources=(path, *batch.sources))
+
+
+def survey(path: PathLike, request: Request) -> Dataset:
+    """Everything at a path, with a `problem` beside each example that cannot be used."""
+    path = main_file(Path(path))
+    with guards.naming(path):
+        source = open_source(path, request)
+        data = read_all(source, request) if isinstance(source, Listing) else source
+    return replace(data, sources=(path, *data.sources))
+
+
+def list_problems(data: Dataset) -> list[str]:
+    """Why examples cannot be used, each with its file or time."""
+    bad = data.info[data.info["problem"] != ""]
+    place = {"table": None, "series": "start"}.get(data.kind, "file")
+    return (
+        bad[place].astype(str) + ": " + bad["problem"] if place in bad else bad["problem"]
+    ).tolist()
+
+
+def missing_rate(data: Dataset) -> str:
+    """What to tell a user whose recordings need a sampling rate and lack one."""
+    lacking = np.flatnonzero(np.isnan(data.numbers("rate")))
+    if data.kind not in ("vibration", "current") or not len(lacking):
+        return ""
+    others = f" and {len(lacking) - 1} more" if len(lacking) > 1 else ""
+    hint = data.info["rate_hint"].iloc[lacking[0]] if "rate_hint" in data.info else None
+    return (
+        f"there is no sampling rate for {data.name(lacking[0])}{others}"
+        f"{f' ({hint})' if isinstance(hint, str) else ''}. Give --rate or a `rate` column in a "
+        "manifest. Whole operations, such as strokes, need only --kind transient."
+    )
+
+
+def with_healthy(data: Dataset, healthy: str | None) -> Dataset:
+    if healthy is None or "label" not in data.info:
+        return data
+    chosen = data.info["label"] == str(healthy)
+    if not chosen.any():
+        labels = ", ".join(data.info["label"].dropna().unique()[:40])
+        raise InputError(f"No example has the label '{healthy}'. Give --healthy one of: {labels}.")
+    info = data.info.copy()
+    info.loc[chosen, "fault"] = "healthy"
+    return replace(data, info=info)
+
+
+def _without_problems(data: Dataset, path: Path, skip_bad: bool) -> Dataset:
+    problems = list_problems(data)
+    if not problems:
+        return data
+    usable = data.take(data.info["problem"] == "")
+    if data.kind == "series" and len(usable):
+        warn(f"{len(problems)} stretches with missing readings are left out, first {problems[0]}")
+        return usable
+    if len(data) == 1:
+        raise InputError(f"{path}: {problems[0].removeprefix(f'{path.name}: ')}")
+    named = problems if "file" in data.info else problems[:MOST_ROWS_NAMED]
+    report = f"{path}: {len(problems)} of {len(data)} cannot be read.\n  " + "\n  ".join(named)
+    if not len(usable):
+        raise InputError(report)
+    if not skip_bad:
+        raise InputError(f"{report}\nMend them, or go on without them with --skip-bad.")
+    warn(f"{report}\nGoing on without them.")
+    return usable

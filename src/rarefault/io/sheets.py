@@ -1,0 +1,183 @@
+"""Delimited text, workbooks and Parquet files as named columns of cells."""
+
+import csv
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import pandas as pd
+
+from rarefault import limits
+from rarefault.errors import InputError, warn
+from rarefault.io import guards, layout
+from rarefault.io.cells import FORMULA, decimal_mark, texts
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
+BLOCK_CELLS = 1_000_000
+TOTALS = ("total", "totals", "sum", "summe", "合计", "总计")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Cells under their column names, "" where there is none, and indexed by row in the file."""
+
+    cells: pd.DataFrame
+    units: list[str]
+    decimal: str = "."
+
+
+def read_sheet(path: Path) -> Sheet:
+    """A whole table, as text wherever the format has no types. Each column has its own name."""
+    blocks, size = [], 0
+    for block in read_blocks(path, as_text=True):
+        blocks.append(block)
+        size += block.cells.size
+        limits.check(size, limits.TABLE_CELLS, "table cells", "Split the table.")
+    cells = pd.concat([block.cells for block in blocks])
+    cells.columns = [name or f"Unnamed: {n}" for n, name in enumerate(cells.columns)]
+    if cells.columns.has_duplicates:
+        twice = cells.columns[cells.columns.duplicated()][0]
+        raise InputError(f"two columns are named '{twice}'. Rename or delete one.")
+    blank = [name for name in cells if name.startswith("Unnamed:") and not texts(cells[name]).any()]
+    cells = cells.drop(columns=blank)
+    if len(cells) > 1 and next(filter(None, texts(cells.iloc[-1])), "").lower() in TOTALS:
+        warn(f"{path}: the row of totals at the end is left out.")
+        cells = cells.iloc[:-1]
+    return replace(blocks[0], cells=cells)
+
+
+def read_blocks(path: Path, *, as_text: bool) -> Iterator[Sheet]:
+    """A file's rows in blocks of bounded size. Without `as_text`, clean numbers come parsed."""
+    empty = True
+    with guards.parsing(path):
+        if path.suffix.lower() in WORKBOOKS:
+            blocks = _workbook(path)
+        elif path.suffix.lower() == ".parquet":
+            blocks = _parquet(path)
+        else:
+            blocks = _delimited(path, as_text)
+        for block in blocks:
+            if len(block.cells):
+                empty = False
+                yield block
+    if empty:
+        raise InputError("there are no rows of data. Export it again.")
+
+
+def encoding(path: Path) -> str:
+    with path.open("rb") as file:
+        lines = file.read(2**22)
+        if file.read(1):  # Do not end within a character.
+            lines = lines[: lines.rfind(b"\n")]
+    match = charset_normalizer.from_bytes(lines, cp_isolation=ENCODINGS).best()
+    if match is None:
+        raise InputError("it is not text in a known encoding. Save it as CSV in UTF-8.")
+    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+
+
+def _delimited(path: Path, as_text: bool) -> Iterator[Sheet]:
+    with path.open(encoding=encoding(path)) as file:
+        lines = list(islice(iter(lambda: file.readline(2**20), ""), layout.HEAD_ROWS))
+        separator = layout.find_separator(lines)
+        rows = layout.split_lines(lines, separator)
+        header = layout.find_header(rows)
+        body = rows[header.start :]
+        width = max(map(len, [header.names, *body]))
+        names = _names(header.names, body, width)
+        decimal = decimal_mark(chain.from_iterable(body), separator)
+        file.seek(0)
+        spaced = separator == layout.SPACES
+        list(islice(file if spaced else csv.reader(file, delimiter=separator), header.start))
+        for block in pd.read_csv(
+            file,
+            sep=separator,
+            names=range(width),
+            dtype=str if as_text else None,
+            decimal=decimal or ".",
+            keep_default_na=False,
+            na_values=[""],
+            skipinitialspace=True,
+            skip_blank_lines=not as_text,
+            low_memory=False,
+            chunksize=max(1, BLOCK_CELLS // width),
+        ):
+            block.index += header.start + 1
+            cells = _tidy(block, escaped=True)
+            yield Sheet(cells.set_axis(names, axis=1), header.units, decimal)
+
+
+def _workbook(path: Path) -> Iterator[Sheet]:
+    from python_calamine import CalamineWorkbook
+
+    guards.check_archive(path)
+    with CalamineWorkbook.from_path(path) as book:
+        sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
+        sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
+        if sum(other.height > 1 for other in sheets) > 1:
+            warn(f"{path}: only the largest sheet, '{sheet.name}', is read.")
+        limits.check(sheet.height * sheet.width, limits.TABLE_CELLS, "cells", "Split the sheet.")
+        rows = [list(map(_cell_text, row)) for row in sheet.to_python()]
+    header = layout.find_header(rows[: layout.HEAD_ROWS])
+    names = _names(header.names, [], len(rows[0]))
+    cells = pd.DataFrame(rows[header.start :], columns=range(len(names)), dtype=str)
+    cells.index += sheet.start[0] + header.start + 1
+    yield Sheet(_tidy(cells).set_axis(names, axis=1), header.units)
+
+
+def _parquet(path: Path) -> Iterator[Sheet]:
+    from pyarrow.parquet import ParquetFile
+
+    with ParquetFile(path) as file:
+        guards.check_samples(file.metadata.num_rows * file.metadata.num_columns)
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        guards.check_unpacked(sum(group.total_byte_size for group in groups))
+        names = [name.replace("__index_level_0__", "") for name in file.schema_arrow.names]
+        names, first = _names(names, [], len(names)), 1
+        for batch in file.iter_batches(max(1, BLOCK_CELLS // len(names))):
+            cells = batch.to_pandas(ignore_metadata=True, integer_object_nulls=True)
+            cells.index += first
+            first += len(cells)
+            yield Sheet(_as_text(cells).set_axis(names, axis=1), [])
+
+
+def _names(names: list[str], body: list[list[str]], width: int) -> list[str]:
+    limits.check(width, limits.COLUMNS, "columns", "Time and examples must run down the rows.")
+    if names and (long := next((row for row in body if any(row[len(names) :])), None)):
+        raise InputError(
+            f"the row that starts '{long[0]}' has more cells than the header has names. Name "
+            "every column, and quote cells that hold the separator."
+        )
+    names = [" ".join(name.split()) for name in names] + [""] * (width - len(names))
+    return _unescaped(texts(pd.Series(names))).tolist()
+
+
+def _cell_text(value: Any) -> str:
+    whole = isinstance(value, float) and value.is_integer()
+    return str(int(value) if whole else value).strip()
+
+
+def _as_text(cells: pd.DataFrame) -> pd.DataFrame:
+    """Make text of every column but those of numbers."""
+    for name, dtype in cells.dtypes.items():
+        if dtype.kind not in "iuf":
+            cells[name] = cells[name].astype("str").fillna("").str.strip()
+    return cells
+
+
+def _tidy(cells: pd.DataFrame, *, escaped: bool = False) -> pd.DataFrame:
+    """Drop stray spaces and empty rows."""
+    used = False
+    for name, column in _as_text(cells).items():
+        text = column.dtype.kind not in "iuf"
+        used |= (column != "").to_numpy() if text else column.notna().to_numpy()
+        if text and escaped:
+            cells[name] = _unescaped(column)
+    return cells[used]
+
+
+def _unescaped(column: pd.Series) -> pd.Series:
+    return column.str.replace(f"^'({FORMULA})", r"\1", regex=True)

@@ -1,0 +1,124 @@
+"""Telling what a path holds: a list of recordings, or a table, a series or stacked examples."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from rarefault.data import Dataset
+from rarefault.errors import InputError, warn
+from rarefault.io import roles
+from rarefault.io.cells import times
+from rarefault.io.formats import READERS
+from rarefault.io.formats.columns import sort_columns
+from rarefault.io.manifests import MANIFEST, Listing, list_folder, read_manifest
+from rarefault.io.request import Request
+from rarefault.io.series import read_series, timestamps
+from rarefault.io.sheets import Sheet, read_blocks, read_sheet
+from rarefault.io.signals import SIGNAL_KINDS
+from rarefault.io.stacks import read_stack
+from rarefault.io.tables import read_table
+
+SHORTEST_STRETCH = 10  # rows of one label, on average, below which dated rows are a table
+
+
+def main_file(path: Path) -> Path:
+    """The manifest that a folder stands for, or else the path itself."""
+    inside = path.iterdir() if path.is_dir() else ()
+    return next((file for file in inside if file.name.lower() == MANIFEST), path)
+
+
+def open_source(path: Path, request: Request) -> Listing | Dataset:
+    """A Dataset where one file holds all examples; otherwise the recordings still to be read."""
+    if not path.exists():
+        raise InputError("there is no such file or folder. Check the path.")
+    if path.is_dir():
+        return _of_signals(list_folder(path), request)
+    suffix = path.suffix.lower()
+    if suffix in (".npy", ".npz") and (stack := read_stack(path, request)):
+        return stack
+    form = "recording" if suffix in READERS else _form(path, request)
+    if form == "manifest":
+        return read_manifest(read_sheet(path), path.parent, request)
+    if form == "recording":
+        return _of_signals(Listing(pd.DataFrame({"file": [path.name]}), [path]), request)
+    return (read_table if form == "table" else read_series)(read_sheet(path), request)
+
+
+def _of_signals(listing: Listing, request: Request) -> Listing:
+    if request.kind in ("table", "series"):
+        raise InputError(f"a {request.kind} is one CSV, XLSX or Parquet file. Give that file.")
+    if request.label or request.group:
+        raise InputError(
+            "recordings have no column for --label or --group. List them in a manifest, which "
+            "`rarefault inspect FOLDER --manifest recordings.csv` drafts."
+        )
+    return listing
+
+
+def _form(path: Path, request: Request) -> str:
+    """Whether a file of columns is a manifest, a recording, a table or a series."""
+    if request.kind in ("table", "series"):
+        return request.kind
+    sheet = next(read_blocks(path, as_text=True))
+    names = [name.lower() for name in sheet.cells]
+    if "file" in names:
+        return "manifest"
+    labelled = bool(request.label) or "label" in names or "fault" in names
+    if request.kind in SIGNAL_KINDS or request.rate:
+        if labelled and _labels_vary(sheet, request):
+            raise InputError(
+                "it has several labels, so it is not one recording. For a table or a series, say "
+                "so with --kind. A manifest lists its recordings in a column named `file`."
+            )
+        return "recording"
+    if not any(names):
+        return "recording"
+    sheet = replace(sheet, cells=sheet.cells.loc[:, ~sheet.cells.columns.duplicated()])
+    if _is_series(sheet, request, labelled):
+        return "series"
+    if labelled or request.group or "group" in names:
+        return "table"
+    if len(names) == 1 or request.channel or _has_time_axis(sheet):
+        return "recording"
+    warn(
+        f"{path} is read as a table with no labels. Name its label column with --label, or give "
+        "--rate if it is a recording."
+    )
+    return "table"
+
+
+def _label_column(sheet: Sheet, request: Request) -> pd.Series:
+    named = roles.find_roles(sheet.cells, request)
+    return sheet.cells[next(name for name, role in named.items() if role == "label")]
+
+
+def _labels_vary(sheet: Sheet, request: Request) -> bool:
+    return _label_column(sheet, request).nunique() > 1
+
+
+def _is_series(sheet: Sheet, request: Request, labelled: bool) -> bool:
+    """Dated rows at a steady step of a second or more, whose label seldom changes."""
+    spelled = timestamps(sheet.cells)
+    if spelled is None:
+        return False
+    if labelled:
+        label = _label_column(sheet, request)
+        asset = roles.find_asset(sheet.cells)
+        earlier = (label.groupby(sheet.cells[asset]) if asset else label).shift()
+        if (label != earlier).mean() > 1 / SHORTEST_STRETCH:
+            return False
+    clock = times(spelled[spelled.str.strip() != ""])
+    steps = clock.drop_duplicates().sort_values().diff().dt.total_seconds().dropna()
+    steady = (steps / steps.median()).between(0.9, 1.1).mean() > 0.5
+    return steady and steps.median() >= 1 and len(steps) * 100 > len(clock)
+
+
+def _has_time_axis(sheet: Sheet) -> bool:
+    """A column of elapsed time, as against one that dates or numbers a table's rows."""
+    for axis in sort_columns(sheet)[1]:
+        step = (axis.values[-1] - axis.values[0]) / max(len(axis.values) - 1, 1)
+        timed = axis.unit or roles.TIME.fullmatch(axis.name)
+        if 0 < step < 1 or (timed and step > 0 and timestamps(sheet.cells) is None):
+            return True
+    return False

@@ -1,0 +1,88 @@
+"""Many examples in one NumPy file: `X`, with `label` and other facts beside it."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from rarefault.data import Dataset
+from rarefault.errors import InputError
+from rarefault.io import guards, roles
+from rarefault.io.cells import numbers
+from rarefault.io.formats.arrays import read_archive, read_array
+from rarefault.io.manifests import NUMBERS
+from rarefault.io.request import Request
+from rarefault.io.sheets import Sheet
+from rarefault.io.tables import read_table
+from rarefault.io.units import quantity
+
+
+def read_stack(path: Path, request: Request) -> Dataset | None:
+    """The examples in an NPY or NPZ file, or None where it is a single recording."""
+    arrays = _arrays(path, request)
+    if "y" in arrays and "X" in arrays and "label" not in arrays:
+        arrays["label"] = arrays.pop("y")
+    labelled = (request.label or "label") in arrays or request.kind == "table"
+    stacks = [x for x in arrays.values() if x.ndim == 3 or (x.ndim == 2 and labelled)]
+    X = max((x for x in stacks if x.dtype.kind in "iuf"), key=np.size, default=None)
+    if X is None or not X.size:
+        return None
+    facts = pd.DataFrame(index=range(1, len(X) + 1))
+    for name, values in arrays.items():
+        if values is not X and values.squeeze().shape in ((), (len(X),)):
+            facts[name] = np.broadcast_to(values.squeeze(), len(X)).astype(str)
+    if (
+        X.ndim == 2
+        and (request.kind or ("" if request.rate or "rate" in facts else "table")) == "table"
+    ):
+        features = pd.DataFrame(X, facts.index).rename(columns=lambda n: f"x{n + 1}")
+        return read_table(Sheet(pd.concat([features, facts], axis=1), []), request)
+    return _signals(X if X.ndim == 3 else X[:, None], facts, request)
+
+
+def _arrays(path: Path, request: Request) -> dict[str, np.ndarray]:
+    with guards.parsing(path):
+        if path.suffix.lower() == ".npz":
+            return read_archive(path)
+        stacked = np.lib.format.open_memmap(path, "r").ndim == 3 or request.kind == "table"
+        return {"X": read_array(path)} if stacked else {}
+
+
+def _signals(X: np.ndarray, facts: pd.DataFrame, request: Request) -> Dataset:
+    if request.kind in ("table", "series") or X.shape[1] > X.shape[2]:
+        raise InputError(
+            f"its shape is {X.shape}. Signals are (examples, channels, samples), of the kind "
+            "vibration, current or transient."
+        )
+    named = roles.find_roles(facts, request)
+    for name in facts.columns.difference(list(named)):
+        if name in NUMBERS or (name == "unit" and quantity(facts[name].iloc[0])):
+            named[name] = name
+        elif name == roles.find_asset(facts):
+            named[name] = "asset"
+    info = roles.describe(facts, named)
+    for name in info.columns.intersection(NUMBERS):
+        info[name] = numbers(facts[name], ".")
+    for name, value in (("rate", request.rate), ("rpm", request.rpm)):
+        if value and name not in info:
+            info[name] = float(value)
+    channels = _channel_numbers(request, X.shape[1])
+    X = X[:, [int(number) - 1 for number in channels]] if channels else X
+    finite = np.isfinite(X).all(axis=(1, 2))
+    info["problem"] = [
+        "" if fine else f"example {number} has NaN or infinite samples. Leave it out."
+        for number, fine in enumerate(finite, 1)
+    ]
+    signals = [x if fine else x[:, :0] for x, fine in zip(X.astype("f4"), finite, strict=True)]
+    return Dataset(request.kind or "vibration", info, signals, channels=channels)
+
+
+def _channel_numbers(request: Request, count: int) -> tuple[str, ...] | None:
+    known = [str(number) for number in range(1, count + 1)]
+    if not request.channel:
+        usual = tuple(request.channels or ())
+        return usual if usual and set(usual) <= set(known) else None
+    chosen = tuple(part.strip() for part in request.channel.split(","))
+    if not set(chosen) <= set(known):
+        raise InputError(f"its channels have no names. Choose by number, from 1 to {count}.")
+    return chosen

@@ -1,0 +1,72 @@
+"""The `table` kind: a row of features an example."""
+
+import numpy as np
+import pandas as pd
+
+from rarefault.data import Dataset
+from rarefault.errors import InputError, warn
+from rarefault.io import roles
+from rarefault.io.cells import holds_numbers, not_a_number, parse_numbers, texts
+from rarefault.io.request import Request
+from rarefault.io.sheets import Sheet
+
+MOST_CATEGORIES = 100
+
+
+def read_table(sheet: Sheet, request: Request) -> Dataset:
+    """A table's features and facts. A row that cannot be used has a `problem`."""
+    cells = sheet.cells
+    named = roles.find_roles(cells, request)
+    if request.columns is None:
+        others = cells.drop(columns=list(named))
+        asset = roles.find_asset(others)
+        features = {n: n for n, column in others.items() if n != asset and _is_feature(column)}
+        numeric = {name: holds_numbers(cells[name]) for name in features}
+    else:
+        numeric = dict(request.columns)
+        features = dict(zip(numeric, roles.require(cells, numeric), strict=True))
+        asset = roles.find_asset(cells.drop(columns=[*named, *features.values()]))
+    if not features:
+        raise InputError("none of its columns is a feature: all are labels, identifiers or times.")
+    if asset:
+        named[asset] = "asset"
+    info = roles.describe(cells, named, features.values())
+    info.attrs["headers"] |= {found: name for name, found in features.items()}
+
+    problems, table = np.full(len(cells), "", object), {}
+    for name, found in features.items():
+        if numeric[name]:
+            values, wrong = parse_numbers(cells[found], sheet.decimal)
+            problems[wrong] = [not_a_number(cells[found], row) for row in np.flatnonzero(wrong)]
+            table[name] = _narrowest(np.where(wrong, np.nan, values))
+        else:
+            table[name] = texts(cells[found]).replace("", None).reset_index(drop=True)
+    frame = pd.DataFrame(table)
+    blank = frame.isna().all(axis=1).to_numpy() & (problems == "")
+    problems[blank] = [f"row {row} has no values. Fill or delete it." for row in cells.index[blank]]
+    info["problem"] = problems
+    return Dataset("table", info, table=frame)
+
+
+def _is_feature(column: pd.Series) -> bool:
+    if column.name.lower() in ("label", "group"):  # Another column was chosen for that role.
+        return False
+    if roles.is_time(column) or roles.is_identifier(column):
+        return False
+    cells = texts(column)
+    cells = cells[cells != ""]
+    if cells.empty:
+        warn(f"Column '{column.name}' is empty, so it is not a feature.")
+        return False
+    if not holds_numbers(column) and cells.nunique() > min(MOST_CATEGORIES, max(len(cells) / 2, 3)):
+        warn(
+            f"Column '{column.name}' is not a feature: its cells, such as '{cells.iloc[0]}', are "
+            "neither plain numbers nor a few categories."
+        )
+        return False
+    return True
+
+
+def _narrowest(values: np.ndarray) -> np.ndarray:
+    whole = (values == values.round()).all() and np.abs(values).max() < 2**53
+    return values.astype(np.int64) if whole else values
