@@ -15,41 +15,38 @@ ASSUMED_RPM = 1800.0  # Where the speed is not known, orders of this one still t
 BATCH_VALUES = 500_000
 TINY = 1e-30
 
+# The family of each of a channel's features.
+FAMILIES = np.repeat(
+    ["floor", "tones", "bursts", "shaft"],
+    [FLOOR_BANDS, TONE_BANDS, BURST_BANDS * len(BURST_QUANTILES), len(SHAFT_ORDERS)],
+)
+
 
 def vibration_features(X: np.ndarray, rate: float, rpm: float | np.ndarray = np.nan) -> np.ndarray:
-    """A row of natural-log features for each of the (windows, channels, samples) in `X`.
-
-    `rpm` is one speed or one a window, NaN where it is not known. The features are averages, so
-    windows of different lengths are comparable.
-    """
-    speeds = np.broadcast_to(rpm, len(X))
-    step = max(1, BATCH_VALUES // X[0].size)
-    rows = []
-    for start in range(0, len(X), step):
-        batch = slice(start, start + step)
-        rows.append(np.concatenate([*feature_blocks(X[batch], rate, speeds[batch]).values()], -1))
-    return np.concatenate(rows).reshape(len(X), -1)
-
-
-def feature_blocks(X: np.ndarray, rate: float, rpm: np.ndarray) -> dict[str, np.ndarray]:
-    """The features by family, each (windows, channels, features), as logs of power.
+    """A row for each of the (windows, channels, samples) in `X`, holding natural logs of power.
 
     - floor: the spectrum without its tones, which come and go with load and speed.
     - tones: how far the tones of a band lift it above that floor.
     - bursts: a band's quiet and loud moments beside its mean, which is its impulsiveness.
     - shaft: the power around each of SHAFT_ORDERS: unbalance, misalignment and looseness.
+
+    `rpm` is one speed or one a window, NaN where it is not known. The features are averages, so
+    windows of different lengths are comparable.
     """
+    speeds = np.broadcast_to(np.where(np.greater(rpm, 0), rpm, ASSUMED_RPM), len(X))
+    step = max(1, BATCH_VALUES // X[0].size)
+    batches = [slice(start, start + step) for start in range(0, len(X), step)]
+    rows = np.concatenate([_features(X[batch], rate, speeds[batch]) for batch in batches])
+    return rows.reshape(len(X), -1)
+
+
+def _features(X: np.ndarray, rate: float, rpm: np.ndarray) -> np.ndarray:
     X = (X - X.mean(axis=-1, keepdims=True)).astype(np.float32)
     power = _short_spectra(X, FRAME, overlaps=2)
     floor = _band_means(np.log(power).mean(axis=-2), FLOOR_BANDS)
-    mean_power = np.log(_band_means(power.mean(axis=-2), TONE_BANDS))
-    blocks = {
-        "floor": floor,
-        "tones": mean_power - np.log(_band_means(np.exp(floor), TONE_BANDS)),
-        "bursts": _bursts(X),
-        "shaft": _shaft_harmonics(X, rate, np.nan_to_num(rpm, nan=ASSUMED_RPM)),
-    }
-    return {name: block.astype(float) for name, block in blocks.items()}
+    mean_power = _band_means(power.mean(axis=-2), TONE_BANDS)
+    tones = np.log(mean_power) - np.log(_band_means(np.exp(floor), TONE_BANDS))
+    return np.concatenate([floor, tones, _bursts(X), _shaft_harmonics(X, rate, rpm)], axis=-1)
 
 
 def _short_spectra(X: np.ndarray, frame: int, overlaps: int) -> np.ndarray:

@@ -1,0 +1,122 @@
+"""The default recipe for vibration: spectral signatures blended with bearing physics."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from rarefault.data import Dataset, Windowing, encode_labels
+from rarefault.diagnosis.recipe import Recipe
+from rarefault.diagnosis.vibration_adaptation import adapt
+from rarefault.diagnosis.vibration_blend import Blend, probabilities_from
+from rarefault.diagnosis.vibration_reasons import PLACES, reason
+from rarefault.diagnosis.vibration_rhythms import Rhythms, rates
+from rarefault.diagnosis.vibration_stretches import Stretches, cut_stretches, measure
+from rarefault.features.envelope import envelope_spectrum
+from rarefault.features.rhythms import HARMONICS
+from rarefault.features.vibration import ASSUMED_RPM
+
+GRAFTS = 8
+# Means and covariances have settled by these many stretches, so more would only take time.
+MOST_A_CLASS, MOST_OF_TARGET = 256, 1024
+PLOTTED_POINTS = 1500
+
+
+class VibrationRecipe(Recipe):
+    """Use it for any rotating machine. It does best with `rpm` and the bearing's orders.
+
+    `unseen` names bearing defects (inner, outer, ball, cage) to recognise without recordings of
+    them. `verdict_` says what became of adapting to a target.
+    """
+
+    def __init__(self, unseen: Sequence[str] = (), random_state: int | None = None) -> None:
+        self.unseen = tuple(unseen)
+        self.random_state = random_state
+
+    def fit(self, data: Dataset, target: Dataset | None = None) -> Self:
+        rng = np.random.default_rng(self.random_state)
+        both = data if target is None else Dataset.concat([data, target.without_labels()])
+        self.windowing_ = Windowing.fit(both)
+        everything = Dataset.concat([data, self._grafts(data, rng)]) if self.unseen else data
+        self.classes_, codes = encode_labels(everything.labels, len(everything))
+        meanings = everything.meanings()
+        self.meanings_ = [meanings.get(label, "") for label in self.classes_]
+
+        stated = Rhythms.stated_in(data)
+        pieces = cut_stretches(everything, stated)
+        pieces = pieces.take(_sample(codes[pieces.info["owner"]], MOST_A_CLASS, rng))
+        self.rhythms_ = stated.with_learned(pieces, meanings)
+        known = measure(pieces, self.windowing_, self.rhythms_)
+        known = replace(known, codes=codes[known.owners], groups=_groups(everything)[known.owners])
+        real, grafted = known[known.owners < len(data)], known[known.owners >= len(data)]
+
+        self.blend_ = Blend.fit(real, grafted, self.meanings_, self.rhythms_.names)
+        self.verdict_ = ""
+        if target is not None:
+            pieces = cut_stretches(target.without_labels(), self.rhythms_)
+            pieces = pieces.take(_sample(np.zeros(len(pieces)), MOST_OF_TARGET, rng))
+            unlabelled = measure(pieces, self.windowing_, self.rhythms_)
+            self.blend_, self.verdict_ = adapt(self.blend_, real, unlabelled)
+        return self
+
+    def examine(self, data: Dataset) -> tuple[np.ndarray, Callable[[np.ndarray], list[str]]]:
+        stretches = measure(cut_stretches(data, self.rhythms_), self.windowing_, self.rhythms_)
+        evidence = stretches.by_recording(self.blend_.evidence(stretches))
+        return probabilities_from(evidence), partial(self._reasons, stretches)
+
+    def probabilities(self, data: Dataset) -> np.ndarray:
+        return self.examine(data)[0]
+
+    def reasons(self, data: Dataset, picks: np.ndarray) -> list[str]:
+        return self.examine(data)[1](picks)
+
+    def describe(self) -> str:
+        grafts = f", with grafted {', '.join(self.unseen)} defects" if self.unseen else ""
+        return f"spectral signatures and envelope rhythms{grafts}"
+
+    def envelope(
+        self, data: Dataset, row: int
+    ) -> tuple[np.ndarray, np.ndarray, dict[str, list[float]]]:
+        """A recording's envelope spectrum to plot: the axis, the heights and the places to mark.
+
+        The axis is in shaft orders, or in Hz for a model that was given no speed.
+        """
+        pieces = cut_stretches(data.take([row]), self.rhythms_)
+        orders = dict(zip(self.rhythms_.names, self.rhythms_.orders_in(pieces)[0][0], strict=True))
+        marked = {name: order for name, order in orders.items() if name != "shaft" and order > 0}
+        axis = np.linspace(0, (HARMONICS - 0.5) * max([4, *marked.values()]), PLOTTED_POINTS)
+        facts = zip(pieces.signals, rates(pieces), self.rhythms_.speeds(pieces), strict=True)
+        heights = np.mean([envelope_spectrum(*stretch, axis) for stretch in facts], axis=0)
+        scale = ASSUMED_RPM / 60 if self.rhythms_.rpm is None else 1
+        marks = {
+            PLACES[name]: (scale * order * np.arange(1, HARMONICS)).tolist()
+            for name, order in marked.items()
+        }
+        return scale * axis, heights, marks
+
+    def _grafts(self, data: Dataset, rng: np.random.Generator) -> Dataset:
+        from rarefault.generators.graft import graft
+
+        return graft(data, self.unseen, GRAFTS, rng)
+
+    def _reasons(self, stretches: Stretches, picks: np.ndarray) -> list[str]:
+        bounds = np.searchsorted(stretches.owners, np.arange(len(picks) + 1))
+        return [
+            reason(self, stretches[start:stop], pick)
+            for start, stop, pick in zip(bounds[:-1], bounds[1:], picks, strict=True)
+        ]
+
+
+def _sample(codes: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
+    """Positions, in order, of at most `most` of each code."""
+    kept = [rng.permutation(np.flatnonzero(codes == code))[:most] for code in np.unique(codes)]
+    return np.sort(np.concatenate(kept))
+
+
+def _groups(data: Dataset) -> np.ndarray:
+    """A number for each group; a recording without one is its own."""
+    stated = pd.factorize(data.info["group"])[0] if "group" in data.info else np.full(len(data), -1)
+    return np.where(stated < 0, len(data) + np.arange(len(data)), stated)

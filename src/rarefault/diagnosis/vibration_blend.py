@@ -1,0 +1,84 @@
+"""Weighing the spectral view against the physical one, inside the training data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rarefault.diagnosis.vibration_signature import Signatures
+from rarefault.diagnosis.vibration_stretches import Stretches
+from rarefault.diagnosis.vibration_symptoms import Symptoms
+from rarefault.stored import Stored
+
+# The first of each holds unless held-out groups show that another is clearly better.
+DRIFTS = (1.0, 0.3)
+WEIGHTS = (16.0, 8.0, 4.0, 2.0)
+CLEARLY_BETTER = 0.03
+FOLDS = 3
+
+
+@dataclass
+class Blend(Stored):
+    signatures: Signatures
+    symptoms: Symptoms
+    drift: float
+    weight: float
+
+    @classmethod
+    def fit(
+        cls, real: Stretches, grafted: Stretches, meanings: Sequence[str], rhythms: Sequence[str]
+    ) -> "Blend":
+        """Grafted defects teach only symptoms: their resonances are guesses."""
+        symptoms = Symptoms.fit(real + grafted, meanings, rhythms)
+        drift, weight = _settings(real, symptoms.evidence(real))
+        return cls(Signatures.fit(real, len(meanings), drift), symptoms, drift, weight)
+
+    def evidence(self, stretches: Stretches) -> np.ndarray:
+        spectral = self.weight * self.signatures.evidence(stretches)
+        return spectral + self.symptoms.evidence(stretches)
+
+
+def probabilities_from(evidence: np.ndarray) -> np.ndarray:
+    odds = np.exp(evidence - evidence.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def class_mean(values: np.ndarray, codes: np.ndarray) -> float:
+    """A mean in which every class counts alike."""
+    return float(np.mean([values[codes == code].mean() for code in np.unique(codes)]))
+
+
+def _settings(real: Stretches, physical: np.ndarray) -> tuple[float, float]:
+    """The drift and the weight that do best on groups that the signatures have not heard."""
+    folds = _folds(real)
+    tested = folds >= 0
+    settings = [(drift, weight) for drift in DRIFTS for weight in WEIGHTS]
+    if not tested.any():
+        return settings[0]
+    spectral = {drift: _held_out(real, folds, physical.shape[1], drift) for drift in DRIFTS}
+    truth = np.eye(physical.shape[1])[real.codes[tested]]
+    best, least = settings[0], np.inf
+    for drift, weight in settings:
+        said = probabilities_from(weight * spectral[drift] + physical)[tested]
+        loss = class_mean(((said - truth) ** 2).sum(axis=1), real.codes[tested])
+        if loss < least - CLEARLY_BETTER:
+            best, least = (drift, weight), loss
+    return best
+
+
+def _folds(real: Stretches) -> np.ndarray:
+    """Each stretch's fold; -1 in a class with a single group, which is never held out."""
+    folds = np.full(len(real), -1)
+    for code in np.unique(real.codes):
+        groups, positions = np.unique(real.groups[real.codes == code], return_inverse=True)
+        if len(groups) > 1:
+            folds[real.codes == code] = positions % FOLDS
+    return folds
+
+
+def _held_out(real: Stretches, folds: np.ndarray, classes: int, drift: float) -> np.ndarray:
+    evidence = np.zeros((len(real), classes))
+    for fold in np.unique(folds[folds >= 0]):
+        signatures = Signatures.fit(real[folds != fold], classes, drift)
+        evidence[folds == fold] = signatures.evidence(real[folds == fold])
+    return evidence

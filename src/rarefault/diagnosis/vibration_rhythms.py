@@ -1,0 +1,102 @@
+"""Which rhythms a vibration model looks for, and at which orders in each recording."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from rarefault.data import Dataset
+from rarefault.features.rhythms import TOLERANCE, strongest_rhythm
+from rarefault.features.vibration import ASSUMED_RPM
+from rarefault.simulate.strikes import STRUCK_AT
+from rarefault.stored import Stored
+
+ASSUMED_RATE = 12_000.0
+CLEAR_IN_SEARCH = 1.3  # Higher than at a known order, as noise gets many more tries.
+SEARCHED_STRETCHES = 3
+MOST_RHYTHMS = 16
+
+
+def rates(data: Dataset) -> np.ndarray:
+    """A stand-in for a missing rate keeps recordings comparable with each other."""
+    return np.nan_to_num(data.numbers("rate"), nan=ASSUMED_RATE)
+
+
+@dataclass
+class Rhythms(Stored):
+    """The shaft, the bearing's defects, and rhythms learned from the training faults.
+
+    `orders` and `rpm` stand in for what a recording does not state. An order is NaN where training
+    had several bearings. Without `rpm`, the machine is taken to turn at one unknown speed.
+    """
+
+    names: list[str]
+    orders: list[float]
+    rpm: float | None
+    steady: bool
+
+    @classmethod
+    def stated_in(cls, data: Dataset) -> "Rhythms":
+        speeds = data.numbers("rpm")[(data.numbers("rpm") > 0) & (data.numbers("rate") > 0)]
+        if not len(speeds):
+            return cls(["shaft"], [np.nan], None, True)
+        rhythms = cls(["shaft"], [1.0], float(np.median(speeds)), _alike(speeds))
+        for name in STRUCK_AT:
+            orders = _stated(data, name)
+            if len(known := orders[~np.isnan(orders)]):
+                rhythms.names.append(name)
+                rhythms.orders.append(float(np.median(known)) if _alike(known) else np.nan)
+        return rhythms
+
+    def with_learned(self, pieces: Dataset, meanings: dict[Any, str]) -> "Rhythms":
+        """Where the races' orders are not known, search each fault for a rhythm of its own."""
+        if {"inner", "outer"} <= set(self.names):
+            return self
+        names, orders = list(self.names), list(self.orders)
+        for label, rows in pieces.info.groupby("label", sort=False).indices.items():
+            meaning = meanings.get(label)
+            if meaning == "healthy" or len(names) >= MOST_RHYTHMS:
+                continue
+            for order in self._search(pieces.take(rows[:: len(rows) // SEARCHED_STRETCHES or 1])):
+                if not np.isclose(order, orders, rtol=TOLERANCE).any():
+                    names.append(meaning if meaning and meaning not in names else "learned")
+                    orders.append(order)
+        return replace(self, names=names, orders=orders)
+
+    def speeds(self, data: Dataset) -> np.ndarray:
+        if self.rpm is None:
+            return np.full(len(data), ASSUMED_RPM)
+        return np.where(data.numbers("rpm") > 0, data.numbers("rpm"), self.rpm)
+
+    def orders_in(self, data: Dataset) -> tuple[np.ndarray, np.ndarray]:
+        """Each rhythm's order and its sidebands' spacing, as (recordings, rhythms)."""
+        orders = np.tile(self.orders, (len(data), 1))
+        spacings = np.zeros_like(orders)
+        if self.rpm is None:
+            return orders, spacings
+        for column, name in enumerate(self.names):
+            if name in STRUCK_AT:
+                stated = _stated(data, name)
+                orders[:, column] = np.where(np.isnan(stated), orders[:, column], stated)
+        spacings[:, np.equal(self.names, "inner")] = 1
+        if "cage" in self.names:
+            spacings[:, np.equal(self.names, "ball")] = orders[:, [self.names.index("cage")]]
+        if not self.steady:
+            orders[~(data.numbers("rpm") > 0)] = np.nan
+        return orders, spacings
+
+    def _search(self, pieces: Dataset) -> list[float]:
+        """The order of the clearest rhythm, if there is one."""
+        facts = zip(pieces.signals, rates(pieces), self.speeds(pieces), strict=True)
+        best = max(strongest_rhythm(*stretch) for stretch in facts)
+        return [float(best.order)] if best.score > CLEAR_IN_SEARCH else []
+
+
+def _stated(data: Dataset, defect: str) -> np.ndarray:
+    column, strikes = STRUCK_AT[defect]
+    orders = strikes * data.numbers(column)
+    return np.where(orders > 0, orders, np.nan)
+
+
+def _alike(values: np.ndarray) -> bool:
+    return bool(np.allclose(values, np.median(values), rtol=TOLERANCE))

@@ -1,0 +1,85 @@
+"""The spectral view: which class a stretch sounds most like, allowing for how machines drift."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rarefault.diagnosis.vibration_stretches import Stretches
+from rarefault.features.vibration import FAMILIES
+from rarefault.stored import Stored
+
+# One recording a class cannot show what a change of load, speed or mounting does, so that is
+# assumed, as standard deviations of log power. The training data's own scatter is added.
+DRIFT = {"floor": 0.7, "tones": 0.7, "bursts": 0.6, "shaft": 1.2}
+GAIN_DRIFT = 1.2
+LEVELS = np.isin(FAMILIES, ("floor", "shaft"))  # The features that a gain moves.
+SPEED_EXPONENT = 4  # Acceleration grows with the square of speed.
+
+GROUP_CENTRES = 8
+# Squared distances, as shares of the number of features.
+NEAR, FAR = 0.1, 2.5
+UNRECORDED = 1.05  # Times the distance to the nearest class.
+
+
+@dataclass
+class Signatures(Stored):
+    """Centres of the classes, in a space where the expected drift is alike in every direction."""
+
+    whitening: np.ndarray  # (channels, features, features)
+    centres: np.ndarray  # (centres, channels, features)
+    codes: np.ndarray  # The class of each centre.
+    classes: int
+
+    @classmethod
+    def fit(cls, stretches: Stretches, classes: int, drift: float) -> "Signatures":
+        """`drift` scales the assumed drift, for data that shows its own."""
+        X, codes, groups = speed_free(stretches), stretches.codes, stretches.groups
+        present = np.unique(codes)
+        scatter = np.mean([_scatter(X[codes == code]) for code in present], axis=0)
+        assumed = np.diag([(drift * DRIFT[family]) ** 2 for family in FAMILIES])
+        assumed += GAIN_DRIFT**2 * np.outer(LEVELS, LEVELS)
+        whitening = np.linalg.inv(np.linalg.cholesky(scatter + assumed))
+        centres = [_centres(X[codes == code], groups[codes == code]) for code in present]
+        owners = np.repeat(present, [len(found) for found in centres])
+        return cls(whitening, np.concatenate(centres), owners, classes)
+
+    def distances(self, stretches: Stretches) -> np.ndarray:
+        """Mean squared distance to each class; infinite for one that has no recording."""
+        points, centres = self._whiten(speed_free(stretches)), self._whiten(self.centres)
+        squares = (points**2).sum(1)[:, None] - 2 * points @ centres.T + (centres**2).sum(1)
+        nearest = np.full((self.classes, len(points)), np.inf)
+        np.minimum.at(nearest, self.codes, squares.T / points.shape[1])
+        return nearest.T
+
+    def evidence(self, stretches: Stretches) -> np.ndarray:
+        """Log odds beside the nearest class, which fade for a stretch that is far from them all.
+
+        A class without recordings could sound like anything, so it is never far behind.
+        """
+        distances = self.distances(stretches) + NEAR
+        nearest = distances.min(axis=1, keepdims=True)
+        familiarity = 1 / (1 + (nearest / FAR) ** 4)
+        ratios = np.where(np.isinf(distances), UNRECORDED, distances / nearest)
+        return -familiarity * np.log(ratios)
+
+    def _whiten(self, X: np.ndarray) -> np.ndarray:
+        whitened = X.swapaxes(0, 1) @ self.whitening.swapaxes(1, 2)
+        return whitened.swapaxes(0, 1).reshape(len(X), -1)
+
+
+def speed_free(stretches: Stretches) -> np.ndarray:
+    """The features, with levels as they would be at one shaft speed."""
+    return stretches.features - SPEED_EXPONENT * np.log(stretches.rpm)[:, None, None] * LEVELS
+
+
+def _scatter(X: np.ndarray) -> np.ndarray:
+    """A covariance for each channel, which keeps the model's size linear in the channels."""
+    residuals = (X - X.mean(axis=0)).swapaxes(0, 1)
+    return residuals.swapaxes(1, 2) @ residuals / len(X)
+
+
+def _centres(X: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """The class's mean, then its largest groups': two bearings may sound quite different."""
+    largest = pd.Series(groups).value_counts().index[:GROUP_CENTRES]
+    return np.array([X.mean(axis=0), *(X[groups == group].mean(axis=0) for group in largest)])
