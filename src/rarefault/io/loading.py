@@ -15,7 +15,7 @@ from rarefault.io.request import Request
 from rarefault.io.signals import read_all, read_batches
 from rarefault.io.sources import main_file, open_source
 
-MOST_ROWS_NAMED = 10
+MOST_ROWS_NAMED = 3
 
 
 def load(
@@ -36,8 +36,13 @@ def load(
     and `rpm` fill in what a manifest leaves out. One error names every unreadable recording, unless
     `skip_bad` says to go on without them. See docs/data.md.
     """
-    data = survey(path, Request(kind, label, group, channel, rate, rpm))
-    data = _without_problems(data, main_file(Path(path)), skip_bad)
+    found = survey(path, Request(kind, label, group, channel, rate, rpm))
+    data = readable(found)
+    if len(data) < len(found):
+        # Missing readings are part of any long series, like its gaps.
+        if not skip_bad and data.kind != "series":
+            raise InputError(f"{_report(found)}\nMend them, or leave them out with --skip-bad.")
+        warn(f"{_report(found)}\nThey are left out.")
     if complaint := missing_rate(data):
         raise InputError(f"{path}: {complaint}")
     info = data.info.drop(columns=["problem", "rate_hint"], errors="ignore")
@@ -115,21 +120,19 @@ def with_healthy(data: Dataset, healthy: str | None) -> Dataset:
     return replace(data, info=info)
 
 
-def _without_problems(data: Dataset, path: Path, skip_bad: bool) -> Dataset:
-    problems = list_problems(data)
-    if not problems:
-        return data
+def readable(data: Dataset) -> Dataset:
+    """The examples that have no problem. It is an error if there are none."""
     usable = data.take(data.info["problem"] == "")
-    if data.kind == "series" and len(usable):
-        warn(f"{len(problems)} stretches with missing readings are left out, first {problems[0]}")
-        return usable
-    if len(data) == 1:
-        raise InputError(f"{path}: {problems[0].removeprefix(f'{path.name}: ')}")
-    named = problems if "file" in data.info else problems[:MOST_ROWS_NAMED]
-    report = f"{path}: {len(problems)} of {len(data)} cannot be read.\n  " + "\n  ".join(named)
     if not len(usable):
-        raise InputError(report)
-    if not skip_bad:
-        raise InputError(f"{report}\nMend them, or go on without them with --skip-bad.")
-    warn(f"{report}\nGoing on without them.")
+        raise InputError(_report(data))
     return usable
+
+
+def _report(data: Dataset) -> str:
+    if len(data) == 1:
+        return f"{data.sources[-1]}: {data.info['problem'].iloc[0]}"
+    problems = list_problems(data)
+    named = problems[:MOST_ROWS_NAMED] if data.kind in ("table", "series") else problems
+    examples = {"table": "rows", "series": "stretches"}.get(data.kind, "recordings")
+    summary = f"{data.sources[0]}: {len(problems)} of {len(data)} {examples} cannot be used."
+    return "\n  ".join([summary, *named])

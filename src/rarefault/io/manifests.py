@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
@@ -33,6 +33,10 @@ class Listing:
 
     info: pd.DataFrame
     paths: list[Path]
+    headers: dict[str, str] = field(default_factory=dict)
+
+    def part(self, start: int, stop: int) -> "Listing":
+        return Listing(self.info[start:stop], self.paths[start:stop], self.headers)
 
 
 def bearing_orders(
@@ -62,8 +66,9 @@ def read_manifest(sheet: Sheet, folder: Path, request: Request) -> Listing:
     known = {name: name.lower() for name in cells if name.lower() in NUMBERS + TEXTS}
     if len(set(known.values())) < len(known):
         raise InputError("two columns differ only in letter case. Rename or delete one.")
-    info = roles.describe(cells, known | named)
-    for name, ours in info.attrs["headers"].items():
+    cells = cells.drop(columns=[n for n in known if n not in named and not texts(cells[n]).any()])
+    info, headers = roles.describe(cells, known | named)
+    for name, ours in headers.items():
         if name in named and name in known:  # As in --group rpm: the column has both roles.
             ours = known[name]
             info[ours] = texts(cells[name]).replace("", None).array
@@ -76,7 +81,7 @@ def read_manifest(sheet: Sheet, folder: Path, request: Request) -> Listing:
     if (files == "").any():
         raise InputError(f"row {(files == '').idxmax()} names no file. Fill or delete it.")
     _add_orders(info)
-    return Listing(info, [_locate(folder, file) for file in files])
+    return Listing(info, [_locate(folder, file) for file in files], headers)
 
 
 def list_folder(folder: Path) -> Listing:

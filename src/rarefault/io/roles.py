@@ -82,11 +82,8 @@ def _is_code(column: pd.Series) -> bool:
 
 def describe(
     cells: pd.DataFrame, roles: dict[str, str], measured: Collection[str] = ()
-) -> pd.DataFrame:
-    """The start of a `Dataset.info`: every column that is not `measured`, under its role's name.
-
-    `attrs["headers"]` leads from the user's names, in their order, to ours.
-    """
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """A Dataset's `info` and `headers`: each column that is not `measured`, named by its role."""
     facts, headers = {}, {}
     for name in cells:
         headers[name] = name
@@ -102,8 +99,7 @@ def describe(
     info = pd.DataFrame(facts, index=cells.index).reset_index(drop=True)
     if "asset" in info and "group" not in info:
         info["group"] = info["asset"]
-    info.attrs["headers"] = headers
-    return info
+    return info, headers
 
 
 def _role_values(column: pd.Series, role: str) -> pd.Series | None:
@@ -129,7 +125,7 @@ def _role_values(column: pd.Series, role: str) -> pd.Series | None:
 
 def identity(data: Dataset) -> pd.DataFrame:
     """The input's own file, asset, time and identifier columns, to stand beside answers."""
-    headers = data.info.attrs.get("headers") or {name: name for name in data.info}
+    headers = data.headers or {name: name for name in data.info}
     columns = {
         name: data.info[ours]
         for name, ours in headers.items()

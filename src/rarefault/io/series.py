@@ -48,7 +48,8 @@ def read_series(sheet: Sheet, request: Request) -> Dataset:
     if asset := roles.find_asset(cells.drop(columns=list(named))):
         named[asset] = "asset"
     channels = _channels(cells.drop(columns=list(named)), request)
-    rows = roles.describe(cells[[n for n in cells if n in named or n in channels]], named, channels)
+    used = cells[[name for name in cells if name in named or name in channels]]
+    rows, headers = roles.describe(used, named, channels)
     rows["start"] = times(spelled).array
     values = np.column_stack([_readings(cells[name], sheet.decimal) for name in channels])
     rows, values = _in_time_order(rows, values)
@@ -61,7 +62,9 @@ def read_series(sheet: Sheet, request: Request) -> Dataset:
     info["problem"] = [_problem(part, channels) for part in np.split(missing, starts[1:])]
     signals = [np.ascontiguousarray(part.T) for part in np.split(values, starts[1:])]
     signals = [x[:, :0] if problem else x for x, problem in zip(signals, info.problem, strict=True)]
-    return Dataset("series", info, signals, channels=tuple(request.channels or channels))
+    names = tuple(request.channels or channels)
+    headers |= dict(zip(channels, names, strict=True))
+    return Dataset("series", info, signals, channels=names, headers=headers)
 
 
 def _channels(cells: pd.DataFrame, request: Request) -> list[str]:

@@ -42,7 +42,7 @@ def read_all(listing: Listing, request: Request) -> Dataset:
         names = Counter(one.names for one in usual).most_common(1)[0][0]
         unit = Counter(one.unit for one in usual if one.unit).most_common(1) or [("", 0)]
         outcomes = [_conform(outcome, names, unit[0][0], count) for outcome in outcomes]
-    return _dataset(listing.info, listing.paths, outcomes, request)
+    return _dataset(listing, outcomes, request)
 
 
 def read_batches(listing: Listing, request: Request) -> Iterator[Dataset]:
@@ -52,7 +52,7 @@ def read_batches(listing: Listing, request: Request) -> Iterator[Dataset]:
         batch.append(_conform(outcome, request.channels, request.unit or ""))
         size += _size(outcome)
         if size >= BATCH_SAMPLES or len(batch) == BATCH_RECORDINGS or stop == len(listing.paths):
-            yield _dataset(listing.info[start:stop], listing.paths[start:stop], batch, request)
+            yield _dataset(listing.part(start, stop), batch, request)
             batch, size, start = [], 0, stop
 
 
@@ -94,12 +94,10 @@ def _conform(outcome: Outcome, names: Any, unit: str, count: int | None = None) 
         return str(error)
 
 
-def _dataset(
-    listed: pd.DataFrame, paths: list[Path], outcomes: list[Outcome], request: Request
-) -> Dataset:
+def _dataset(listing: Listing, outcomes: list[Outcome], request: Request) -> Dataset:
     nothing = Recording(np.empty((0, 0), np.float32))
     recordings = [nothing if isinstance(one, str) else one for one in outcomes]
-    info = listed.reset_index(drop=True)
+    info = listing.info.reset_index(drop=True)
     info["problem"] = [one if isinstance(one, str) else "" for one in outcomes]
     for fact in ("rate", "rpm", "unit", "rate_hint"):
         values = pd.Series([getattr(one, fact) for one in recordings]).replace("", None)
@@ -109,7 +107,8 @@ def _dataset(
     signals = [one.signal for one in recordings]
     channels = tuple(request.channels) if request.channels else _shared_names(readable, request)
     kind = request.kind or _infer_kind(info, readable)
-    return Dataset(kind, info, signals, channels=channels, sources=tuple(paths))
+    sources = tuple(listing.paths)
+    return Dataset(kind, info, signals, channels=channels, sources=sources, headers=listing.headers)
 
 
 def _shared_names(recordings: list[Recording], request: Request) -> tuple[str, ...] | None:

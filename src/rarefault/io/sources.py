@@ -9,7 +9,7 @@ from rarefault.data import Dataset
 from rarefault.errors import InputError, warn
 from rarefault.io import roles
 from rarefault.io.cells import times
-from rarefault.io.formats import READERS
+from rarefault.io.formats import format_of
 from rarefault.io.formats.columns import sort_columns
 from rarefault.io.manifests import MANIFEST, Listing, list_folder, read_manifest
 from rarefault.io.request import Request
@@ -37,7 +37,7 @@ def open_source(path: Path, request: Request) -> Listing | Dataset:
     suffix = path.suffix.lower()
     if suffix in (".npy", ".npz") and (stack := read_stack(path, request)):
         return stack
-    form = "recording" if suffix in READERS else _form(path, request)
+    form = _form(path, request) if format_of(path)[0] == "columns" else "recording"
     if form == "manifest":
         return read_manifest(read_sheet(path), path.parent, request)
     if form == "recording":

@@ -60,7 +60,7 @@ def _signals(X: np.ndarray, facts: pd.DataFrame, request: Request) -> Dataset:
             named[name] = name
         elif name == roles.find_asset(facts):
             named[name] = "asset"
-    info = roles.describe(facts, named)
+    info, headers = roles.describe(facts, named)
     for name in info.columns.intersection(NUMBERS):
         info[name] = numbers(facts[name], ".")
     for name, value in (("rate", request.rate), ("rpm", request.rpm)):
@@ -74,7 +74,7 @@ def _signals(X: np.ndarray, facts: pd.DataFrame, request: Request) -> Dataset:
         for number, fine in enumerate(finite, 1)
     ]
     signals = [x if fine else x[:, :0] for x, fine in zip(X.astype("f4"), finite, strict=True)]
-    return Dataset(request.kind or "vibration", info, signals, channels=channels)
+    return Dataset(request.kind or "vibration", info, signals, channels=channels, headers=headers)
 
 
 def _channel_numbers(request: Request, count: int) -> tuple[str, ...] | None:

@@ -30,8 +30,8 @@ def read_table(sheet: Sheet, request: Request) -> Dataset:
         raise InputError("none of its columns is a feature: all are labels, identifiers or times.")
     if asset:
         named[asset] = "asset"
-    info = roles.describe(cells, named, features.values())
-    info.attrs["headers"] |= {found: name for name, found in features.items()}
+    info, headers = roles.describe(cells, named, features.values())
+    headers |= {found: name for name, found in features.items()}
 
     problems, table = np.full(len(cells), "", object), {}
     for name, found in features.items():
@@ -45,7 +45,7 @@ def read_table(sheet: Sheet, request: Request) -> Dataset:
     blank = frame.isna().all(axis=1).to_numpy() & (problems == "")
     problems[blank] = [f"row {row} has no values. Fill or delete it." for row in cells.index[blank]]
     info["problem"] = problems
-    return Dataset("table", info, table=frame)
+    return Dataset("table", info, table=frame, headers=headers)
 
 
 def _is_feature(column: pd.Series) -> bool:

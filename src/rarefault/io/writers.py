@@ -22,7 +22,6 @@ def write_table(frame: pd.DataFrame, path: PathLike, inputs: Iterable[PathLike] 
     if suffix in (".xls", ".xlsm", ".ods"):
         raise InputError(f"Cannot write {path} in that format. Use .xlsx, .csv or .parquet.")
     frame = frame.rename(columns=str).reset_index(drop=True)
-    frame.attrs = {}
     with atomic_file(path, inputs) as draft:
         if suffix == ".xlsx":
             _write_workbook(frame, draft)
@@ -90,7 +89,7 @@ def _as_read(data: Dataset, values: pd.DataFrame, facts: pd.DataFrame) -> pd.Dat
     ours = pd.concat([values, facts.drop(columns=values.columns, errors="ignore")], axis=1)
     if "synthetic" in facts:
         ours["synthetic"] = facts["synthetic"].eq(True)
-    headers = data.info.attrs.get("headers", {name: name for name in ours})
+    headers = data.headers or {name: name for name in ours}
     frame = pd.DataFrame({name: ours[column] for name, column in headers.items() if column in ours})
     added = [
         name for name in ("label", "synthetic") if name in ours and name not in headers.values()
@@ -105,7 +104,7 @@ def _timestamped_rows(data: Dataset) -> pd.DataFrame:
     elapsed = np.concatenate([np.arange(length) for length in lengths]) / facts.pop("rate")
     facts["start"] += pd.to_timedelta(elapsed, unit="s").dt.round("ms")
     values = pd.DataFrame(np.concatenate(data.signals, axis=1).T, columns=data.channels)
-    if "headers" in data.info.attrs:
+    if data.headers:
         return _as_read(data, values, facts)
     leading = facts.rename(columns={"start": "time"}).filter(["asset", "time"])
     trailing = facts.filter(["label", "fault", "group", "synthetic"])

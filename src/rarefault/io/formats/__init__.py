@@ -22,8 +22,16 @@ READERS = {
 }
 
 
+def format_of(path: Path) -> tuple[str, Path]:
+    """The reader for a file, and the file that it starts from."""
+    header = path.with_suffix(".CFG" if path.suffix == ".DAT" else ".cfg")
+    if path.suffix.lower() == ".dat" and header.is_file():
+        return "comtrade", header
+    return READERS.get(path.suffix.lower(), "columns"), path
+
+
 def read_channels(path: Path) -> list[Channel]:
     """Everything in a file that could be a signal."""
-    reader = import_module(f"{__name__}.{READERS.get(path.suffix.lower(), 'columns')}")
     with guards.parsing(path):
-        return reader.read(path)
+        reader, start = format_of(path)
+        return import_module(f"{__name__}.{reader}").read(start)

@@ -1,0 +1,117 @@
+"""Show what is read from data, or what a model expects and scored."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rarefault import diagnosis, evaluation, model_file
+from rarefault.atomic import PathLike
+from rarefault.data import Dataset
+from rarefault.errors import InputError
+from rarefault.io import loading
+from rarefault.io.drafts import draft_manifest
+from rarefault.io.request import Request
+
+
+@dataclass(frozen=True)
+class Inspection:
+    text: str
+    facts: dict[str, Any]
+
+
+def inspect(
+    path: PathLike, *, manifest: PathLike | None = None, healthy: str | None = None, **options: Any
+) -> Inspection:
+    """Describe data or a model. `options` are those of `load`.
+
+    With `manifest`, write a draft of one for the recordings in a folder instead.
+    """
+    if manifest is not None:
+        return _draft(Path(path), Path(manifest), Request(**options))
+    if model_file.is_model(path):
+        model = diagnosis.Diagnoser.load(path)
+        return Inspection(model.summary(), model.facts())
+    found = loading.survey(path, Request(**options))
+    data = loading.with_healthy(loading.readable(found), healthy)
+    facts = {"kind": data.kind, "examples": len(data)}
+    facts |= _table_facts(data) if data.kind == "table" else _signal_facts(data)
+    if data.labels is not None:
+        facts["classes"] = data.info["label"].fillna("(no label)").value_counts().to_dict()
+        facts["meanings"] = {k: v for k, v in data.meanings().items() if k != v}
+    if "group" in data.info:
+        facts["groups"] = data.info["group"].nunique()
+    facts["synthetic"] = int(data.synthetic.sum())
+    rate_problem = loading.missing_rate(data)
+    facts["problems"] = loading.list_problems(found) + [rate_problem] * bool(rate_problem)
+    facts["shortcuts"] = evaluation.shortcuts(data)
+    return Inspection(_as_text(facts), facts)
+
+
+def _draft(folder: Path, manifest: Path, request: Request) -> Inspection:
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. --manifest lists the recordings in one.")
+    count, problems = draft_manifest(folder, manifest, request)
+    facts = {"manifest": str(manifest), "recordings": count, "problems": problems}
+    advice = "Fill in label, group and rate where they are empty, and rpm if you know it."
+    return Inspection(f"{_as_text(facts)}\n{advice}", facts)
+
+
+def _table_facts(data: Dataset) -> dict[str, Any]:
+    return {
+        "numbers": data.table.select_dtypes("number").columns.tolist(),
+        "categories": data.table.select_dtypes(exclude="number").columns.tolist(),
+        "not_features": [name for name in data.headers if name not in data.table],
+        "empty_cells": int(data.table.isna().sum().sum()),
+    }
+
+
+def _signal_facts(data: Dataset) -> dict[str, Any]:
+    samples = np.array([signal.shape[1] for signal in data.signals])
+    numbered = [str(number) for number in range(1, len(data.signals[0]) + 1)]
+    facts: dict[str, Any] = {"channels": list(data.channels or numbered), "samples": _span(samples)}
+    if data.kind == "series":
+        ends = data.cut(np.arange(len(data)), samples - 1, samples).info["start"]
+        return facts | {
+            "step_seconds": _span(1 / data.numbers("rate")),
+            "times": {"from": str(data.info["start"].min()), "to": str(ends.max())},
+            "assets": data.info["asset"].dropna().unique().tolist() if "asset" in data.info else [],
+        }
+    return facts | {
+        "unit": data.info["unit"].dropna().iloc[0] if "unit" in data.info else None,
+        "rate": _span(data.numbers("rate")),
+        "seconds": _span(samples / data.numbers("rate")),
+        "rpm": _span(data.numbers("rpm")),
+        "bearing_orders": [name for name in ("bpfo", "bpfi", "bsf", "ftf") if name in data.info],
+    }
+
+
+def _span(values: np.ndarray) -> float | dict[str, float] | None:
+    """The one value that all have, or the least and the greatest."""
+    known = values[~np.isnan(values)].round(6)
+    if not len(known):
+        return None
+    low, high = known.min().item(), known.max().item()
+    return low if low == high else {"from": low, "to": high}
+
+
+def _as_text(facts: dict[str, Any]) -> str:
+    lines = []
+    for name, value in facts.items():
+        title = f"{name.replace('_', ' ').capitalize()}:"
+        if value and name in ("problems", "shortcuts"):
+            lines += [title, *(f"  - {item}" for item in value)]
+        elif value:
+            lines.append(f"{title:16}{_phrase(value)}")
+    return "\n".join(lines)
+
+
+def _phrase(value: Any) -> str:
+    if isinstance(value, dict) and list(value) == ["from", "to"]:
+        return " to ".join(map(_phrase, value.values()))
+    if isinstance(value, dict):
+        return ", ".join(f"{key} ({item})" for key, item in value.items())
+    if isinstance(value, list):
+        return ", ".join(value)
+    return f"{value:g}" if isinstance(value, float) else str(value)
