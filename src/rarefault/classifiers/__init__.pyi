@@ -1,6 +1,17 @@
 from .base import Classifier as Classifier
+from .boosting import LightGBM as LightGBM
 from .cnn import CNN as CNN
+from .elm import ELM as ELM
+from .forest import Forest as Forest
+from .kernels import KernelRidge as KernelRidge
+from .kernels import squared_distances as squared_distances
+from .linear import Linear as Linear
+from .mlp import MLP as MLP
 from .registry import CLASSIFIERS as CLASSIFIERS
 from .registry import ON_WINDOWS as ON_WINDOWS
 from .registry import make as make
 from .resnet import ResNet as ResNet
+from .scaling import Standardiser as Standardiser
+from .scaling import whitening as whitening
+from .svm import SVM as SVM
+from .trees import Trees as Trees

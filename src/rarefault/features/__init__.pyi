@@ -1,3 +1,9 @@
+from .current import UNBALANCE as UNBALANCE
 from .envelope import ORDER_AXIS as ORDER_AXIS
 from .envelope import envelope_spectrum as envelope_spectrum
+from .naming import channel_names as channel_names
+from .patterns import Patterns as Patterns
+from .summary import readings as readings
+from .summary import summarise as summarise
+from .table import TableFeatures as TableFeatures
 from .vibration import vibration_features as vibration_features

@@ -1,0 +1,41 @@
+"""The extreme learning machine, which the CAAE paper diagnoses with."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from rarefault.classifiers.rows import RowClassifier
+
+SHARPNESS = 5  # Turns outputs between 0 and 1 into logits.
+
+
+@dataclass(eq=False, repr=False)
+class ELM(RowClassifier):
+    """A random sigmoid layer of `hidden` units, and output weights from one ridge regression."""
+
+    hidden: int = 200
+    penalty: float = 1e-3
+    balanced: bool = True
+    random_state: Any = None
+
+    def _fit_rows(
+        self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int
+    ) -> None:
+        rng, width = np.random.default_rng(seed), rows.shape[1]
+        # Scaled so that the units neither saturate nor stay linear, whatever the width.
+        self.input_weights_ = rng.normal(0, 2 / np.sqrt(width), (width, self.hidden))
+        self.biases_ = rng.normal(0, 1, self.hidden)
+        units = self._units(rows)
+        weighted = units.T * weights
+        self.output_weights_ = np.linalg.solve(
+            weighted @ units + self.penalty * np.eye(self.hidden),
+            weighted @ np.eye(len(self.classes_))[codes],
+        )
+
+    def _row_probabilities(self, rows: np.ndarray) -> np.ndarray:
+        return softmax(SHARPNESS * self._units(rows) @ self.output_weights_, axis=1)
+
+    def _units(self, rows: np.ndarray) -> np.ndarray:
+        return expit(rows @ self.input_weights_ + self.biases_)

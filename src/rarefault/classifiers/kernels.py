@@ -1,0 +1,81 @@
+"""Classifying by likeness to the training rows, in NumPy alone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from rarefault.classifiers.scaling import Standardiser, whitening
+from rarefault.stored import Stored
+
+BATCH = 1000
+WHITENING_FLOOR = 1e-3
+WHITENED_ROWS_A_FEATURE = 50  # With fewer, the narrowest directions are noise.
+LOGIT_SCALE = 5
+
+
+def squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    lengths = (rows**2).sum(1)[:, None] + (others**2).sum(1)
+    return (lengths - 2 * rows @ others.T).clip(min=0)
+
+
+def kernel_sums(
+    kernel: Callable[[np.ndarray], np.ndarray],
+    rows: np.ndarray,
+    centres: np.ndarray,
+    coefficients: np.ndarray,
+) -> np.ndarray:
+    """The centres' coefficients, weighted by a `kernel` of squared distance, in bounded memory."""
+    batches = np.split(rows, range(BATCH, len(rows), BATCH))
+    return np.concatenate([kernel(squared_distances(b, centres)) @ coefficients for b in batches])
+
+
+@dataclass
+class KernelRidge(Stored):
+    """Regression on class indicators with a Matérn kernel. Time is cubic in the rows.
+
+    A greater `sharpness` looks only at nearer rows, and a greater `ridge` trusts single rows less.
+    `whiten` lets the relations between correlated features count as much as their levels.
+    With `default_to_commonest`, a row that is like none of the rare classes goes to the commonest.
+    """
+
+    sharpness: float
+    ridge: float
+    whiten: bool = False
+    default_to_commonest: bool = False
+
+    def fit(self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int) -> Self:
+        self.standardiser_ = Standardiser.fit(rows, weights)
+        self.rotation_ = None
+        if self.whiten:
+            scarcity = max(1.0, WHITENED_ROWS_A_FEATURE * rows.shape[1] / len(rows))
+            self.rotation_ = whitening(self._placed(rows), WHITENING_FLOOR * scarcity**2)
+        self.centres_ = self._placed(rows)
+        squared = squared_distances(self.centres_, self.centres_)
+        self.width_ = float(np.sqrt(weights @ squared @ weights) / weights.sum()) or 1.0
+
+        counts = np.bincount(codes)
+        favoured = counts == counts.max() if self.default_to_commonest else counts > 0
+        self.default_ = favoured / favoured.sum()
+        self.coefficients_ = np.linalg.solve(
+            self._matern(squared) + np.diag(self.ridge * weights.max() / weights),
+            np.eye(len(counts))[codes] - self.default_,
+        )
+        return self
+
+    def probabilities(self, rows: np.ndarray) -> np.ndarray:
+        sums = kernel_sums(self._matern, self._placed(rows), self.centres_, self.coefficients_)
+        odds = np.exp(LOGIT_SCALE * (sums + self.default_).clip(-1, 2))
+        return odds / odds.sum(1, keepdims=True)
+
+    def describe(self) -> str:
+        return "sharp kernel" if self.ridge < 0.1 else "smooth kernel"
+
+    def _placed(self, rows: np.ndarray) -> np.ndarray:
+        rows = self.standardiser_.transform(rows)
+        return rows if self.rotation_ is None else rows @ self.rotation_
+
+    def _matern(self, squared: np.ndarray) -> np.ndarray:
+        reach = np.sqrt(squared) * (self.sharpness / self.width_)
+        return (1 + reach) * np.exp(-reach)

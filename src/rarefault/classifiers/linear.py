@@ -1,0 +1,27 @@
+"""Logistic regression."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from rarefault.classifiers.rows import RowClassifier, logit_probabilities
+
+
+@dataclass(eq=False, repr=False)
+class Linear(RowClassifier):
+    """Hard to beat with many features and few examples. A smaller `C` regularises more."""
+
+    C: float = 1.0
+    balanced: bool = True
+    random_state: Any = None
+
+    def _fit_rows(
+        self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int
+    ) -> None:
+        fitted = LogisticRegression(C=self.C, max_iter=1000).fit(rows, codes, weights)
+        self.weights_, self.biases_ = fitted.coef_.T, fitted.intercept_
+
+    def _row_probabilities(self, rows: np.ndarray) -> np.ndarray:
+        return logit_probabilities(rows @ self.weights_ + self.biases_)

@@ -1,0 +1,37 @@
+"""A multilayer perceptron."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+
+from rarefault.classifiers.rows import RowClassifier, logit_probabilities
+
+
+@dataclass(eq=False, repr=False)
+class MLP(RowClassifier):
+    """Dense ReLU layers of the `hidden` widths, trained with Adam for at most `epochs`."""
+
+    hidden: tuple[int, ...] = (64, 32)
+    epochs: int = 200
+    balanced: bool = True
+    random_state: Any = None
+
+    def _fit_rows(
+        self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int
+    ) -> None:
+        network = MLPClassifier(
+            self.hidden, learning_rate_init=0.005, max_iter=self.epochs, random_state=seed
+        )
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)  # `epochs` is a budget.
+            network.fit(rows, codes, weights)
+        self.weights_, self.biases_ = network.coefs_, network.intercepts_
+
+    def _row_probabilities(self, rows: np.ndarray) -> np.ndarray:
+        for weights, biases in zip(self.weights_[:-1], self.biases_[:-1], strict=True):
+            rows = np.maximum(rows @ weights + biases, 0)
+        return logit_probabilities(rows @ self.weights_[-1] + self.biases_[-1])

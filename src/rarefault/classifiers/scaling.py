@@ -1,0 +1,37 @@
+"""Putting features of any unit on one scale."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rarefault.stored import Stored
+
+
+@dataclass
+class Standardiser(Stored):
+    """Gives each feature mean 0 and deviation 1. An empty cell becomes the mean."""
+
+    centre: np.ndarray
+    spread: np.ndarray
+
+    @classmethod
+    def fit(cls, rows: np.ndarray, weights: np.ndarray | None = None) -> "Standardiser":
+        shares = ~np.isnan(rows) * (1.0 if weights is None else weights[:, None])
+        shares /= np.maximum(shares.sum(0), np.finfo(float).tiny)
+        centre = np.nansum(shares * rows, axis=0)
+        spread = np.sqrt(np.nansum(shares * (rows - centre) ** 2, axis=0))
+        # What is left of a constant feature is rounding error, which must not be magnified.
+        constant = spread <= 1e-9 * np.abs(centre)
+        return cls(centre, np.where(constant, np.maximum(np.abs(centre), 1), spread))
+
+    def transform(self, rows: np.ndarray) -> np.ndarray:
+        return np.nan_to_num((rows - self.centre) / self.spread)
+
+
+def whitening(rows: np.ndarray, floor: float) -> np.ndarray:
+    """A matrix that decorrelates standardised rows, so that small breaks of a relation count.
+
+    Directions of less variance than `floor` are not magnified further.
+    """
+    variances, directions = np.linalg.eigh(rows.T @ rows / len(rows))
+    return directions / np.sqrt(variances.clip(min=0) + floor)

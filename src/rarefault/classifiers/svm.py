@@ -1,0 +1,44 @@
+"""A support vector machine."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.svm import SVC
+
+from rarefault.classifiers.kernels import kernel_sums
+from rarefault.classifiers.rows import RowClassifier
+
+
+@dataclass(eq=False, repr=False)
+class SVM(RowClassifier):
+    """A Gaussian-kernel machine for each class against the rest.
+
+    `gamma` multiplies the mean squared difference of the standardised features.
+    """
+
+    C: float = 10.0
+    gamma: float = 1.0
+    balanced: bool = True
+    random_state: Any = None
+
+    def _fit_rows(
+        self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int
+    ) -> None:
+        coefficients = np.zeros((len(rows), len(self.classes_)))
+        self.biases_ = np.zeros(len(self.classes_))
+        for code in range(len(self.classes_)):
+            machine = SVC(C=self.C, gamma=self.gamma / rows.shape[1])
+            machine.fit(rows, codes == code, weights)
+            coefficients[machine.support_, code] = machine.dual_coef_[0]
+            self.biases_[code] = machine.intercept_[0]
+        used = coefficients.any(1)
+        self.support_, self.coefficients_ = rows[used], coefficients[used]
+
+    def _row_probabilities(self, rows: np.ndarray) -> np.ndarray:
+        def gaussian(squared: np.ndarray) -> np.ndarray:
+            return np.exp(-self.gamma / rows.shape[1] * squared)
+
+        margins = kernel_sums(gaussian, rows, self.support_, self.coefficients_) + self.biases_
+        return softmax(2 * margins, axis=1)

@@ -1,0 +1,55 @@
+"""Extremely randomised trees, grown by scikit-learn and walked in NumPy alone."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from rarefault.classifiers.scaling import Standardiser
+from rarefault.stored import Stored
+
+BATCH = 1000
+
+
+@dataclass
+class Trees(Stored):
+    """Leaves hold at least `smallest_leaf` rows; in leaves of one, class weights have no say."""
+
+    count: int = 100
+    smallest_leaf: int = 3
+
+    def fit(self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int) -> Self:
+        from sklearn.ensemble import ExtraTreesClassifier
+
+        self.standardiser_ = Standardiser.fit(rows)
+        leaf = min(self.smallest_leaf, np.bincount(codes).min())
+        forest = ExtraTreesClassifier(self.count, min_samples_leaf=leaf, random_state=seed)
+        forest.fit(self.standardiser_.transform(rows), codes, weights)
+        trees = [estimator.tree_ for estimator in forest.estimators_]
+
+        # All trees share one list of nodes, in which a leaf is its own child.
+        sizes = [tree.node_count for tree in trees]
+        self.roots_ = np.cumsum([0, *sizes[:-1]])
+        children = np.concatenate([np.c_[t.children_left, t.children_right] for t in trees])
+        nodes, roots = np.arange(sum(sizes))[:, None], np.repeat(self.roots_, sizes)[:, None]
+        self.children_ = np.where(children < 0, nodes, children + roots).astype(np.int32)
+        self.features_ = np.concatenate([tree.feature for tree in trees]).clip(0).astype(np.int32)
+        self.thresholds_ = np.concatenate([tree.threshold for tree in trees])
+        self.shares_ = np.concatenate([tree.value[:, 0].astype(np.float32) for tree in trees])
+        self.depth_ = max(tree.max_depth for tree in trees)
+        return self
+
+    def probabilities(self, rows: np.ndarray) -> np.ndarray:
+        batches = np.split(self.standardiser_.transform(rows), range(BATCH, len(rows), BATCH))
+        votes = np.concatenate([self.shares_[self._leaves(b)].sum(1, float) for b in batches])
+        return votes / votes.sum(1, keepdims=True)
+
+    def describe(self) -> str:
+        return "forest"
+
+    def _leaves(self, rows: np.ndarray) -> np.ndarray:
+        nodes = np.tile(self.roots_, (len(rows), 1))
+        for _ in range(self.depth_):
+            values = np.take_along_axis(rows, self.features_[nodes], axis=1)
+            nodes = self.children_[nodes, (values > self.thresholds_[nodes]).astype(int)]
+        return nodes
