@@ -1,0 +1,71 @@
+"""rarefault simulate"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from rarefault import io, workflows
+from rarefault.cli import options
+from rarefault.cli.pairs import pairs
+from rarefault.errors import InputError
+
+
+def command(
+    machine: Annotated[str, Argument(help="bearing, pmsm, pmsm-table, breaker or gearbox.")],
+    output: Annotated[
+        Path, Option("--output", "-o", help="A folder for recordings, or a table's file.")
+    ],
+    counts: Annotated[
+        str | None, Option(help="Examples of each class: 5, or healthy=20,inner=2.")
+    ] = None,
+    seconds: Annotated[float | None, Option(help="bearing, pmsm: a recording's length.")] = None,
+    rate: Annotated[float | None, Option(help="bearing, pmsm: samples a second.")] = None,
+    rpm: Annotated[list[float] | None, Option(help="bearing: speed; may be repeated.")] = None,
+    geometry: Annotated[
+        tuple[int, float, float] | None,
+        Option(help="bearing: number of balls, their diameter, and the pitch diameter."),
+    ] = None,
+    resonance: Annotated[float | None, Option(help="bearing: the housing's, in Hz.")] = None,
+    severity: Annotated[float | None, Option(min=0, help="bearing: scales the defects.")] = None,
+    supply: Annotated[float | None, Option(help="pmsm: the supply's frequency.")] = None,
+    samples: Annotated[int | None, Option(help="breaker: samples in an operation.")] = None,
+    days: Annotated[float | None, Option(help="gearbox: the length of the series.")] = None,
+    turbines: Annotated[int | None, Option(help="gearbox: how many.")] = None,
+    overheat_days: Annotated[float | None, Option(help="gearbox: faulty days at the end.")] = None,
+    noise: Annotated[float, Option(min=0, help="Scales the noise.")] = 1.0,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Write labelled data from a physical model of a machine."""
+    data = workflows.simulate(
+        machine,
+        output,
+        counts=None if counts is None else _counts(counts),
+        seconds=seconds,
+        rate=rate,
+        rpm=rpm,
+        orders=geometry and io.bearing_orders(*geometry),
+        resonance=resonance,
+        severity=severity,
+        supply=supply,
+        samples=samples,
+        days=days,
+        turbines=turbines,
+        overheat_days=overheat_days,
+        noise=noise,
+        seed=seed,
+    )
+    classes = data.info["label"].value_counts(sort=False).to_dict()
+    listed = ", ".join(f"{count} {label}" for label, count in classes.items())
+    facts = {"output": output, "kind": data.kind, "classes": classes, "simulated": True}
+    options.show(f"Wrote simulated {data.kind} data to {output}: {listed}.", facts, as_json)
+
+
+def _counts(text: str) -> int | dict[str, int]:
+    try:
+        if "=" not in text:
+            return int(text)
+        return {label: int(count) for label, count in pairs(text).items()}
+    except ValueError as error:
+        raise InputError(f"Cannot read --counts {text}. Write 5, or healthy=20,inner=2.") from error

@@ -1,0 +1,28 @@
+"""Write simulated data in the form that the other commands read."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from rarefault import io
+from rarefault import simulate as simulators
+from rarefault.data import Dataset
+from rarefault.errors import check_choice
+from rarefault.workflows.own_options import own_options
+
+MACHINES: dict[str, Callable[..., Dataset]] = {
+    "bearing": simulators.bearing,
+    "pmsm": simulators.pmsm,
+    "pmsm-table": simulators.pmsm_table,
+    "breaker": simulators.breaker,
+    "gearbox": simulators.gearbox,
+}
+
+
+def simulate(machine: str, output: str | Path, **options: Any) -> Dataset:
+    """`options` are those of the machine's function in `rarefault.simulate`."""
+    check_choice("machine", machine, MACHINES)
+    simulator = MACHINES[machine]
+    data = simulator(**own_options(simulator, machine, **options))
+    io.write_dataset(data, output)
+    return data
