@@ -56,7 +56,7 @@ def _tied_facts(data: Dataset) -> Iterator[str]:
             continue
         if tied := [label for label, rows in members.items() if _stands_apart(values, rows)]:
             yield (
-                f"The {name} is tied to the label: it sets {_listed(tied)} apart, so a model could "
+                f"The {name} is tied to the label: it sets {listed(tied)} apart, so a model could "
                 f"learn the {name} instead of the fault. Record all classes alike."
             )
 
@@ -87,7 +87,7 @@ def _giveaway_columns(data: Dataset, splits: list[Fold]) -> Iterator[str]:
         told = classes[judged if learnt else judged & _own_value(ranks, codes)]
         if len(told):
             yield (
-                f"Column '{name}' alone gives {'the label' if learnt else _listed(told)} away. "
+                f"Column '{name}' alone gives {'the label' if learnt else listed(told)} away. "
                 "Drop it unless it is measured before the diagnosis is known."
             )
 
@@ -111,18 +111,18 @@ def _lone_sources(data: Dataset, splits: list[Fold]) -> Iterator[str]:
     noun = "row" if data.kind == "table" else "recording"
     if lone := [label for label in how if how[label] in ("time", NOT_MEASURABLE)]:
         yield (
-            f"A single {noun} stands for {_listed(lone)}, so a model can learn that {noun} instead "
+            f"A single {noun} stands for {listed(lone)}, so a model can learn that {noun} instead "
             "of the class, and no split can show it. Add others."
         )
     one_group = [label for label in how if how[label] in ("recording", "row")]
     if one_group and "group" in data.info:
         yield (
-            f"A single group stands for {_listed(one_group)}, so held-out figures hold for the "
+            f"A single group stands for {listed(one_group)}, so held-out figures hold for the "
             "same unit and may be far lower on another."
         )
 
 
-def _listed(labels: Iterable[Any]) -> str:
+def listed(labels: Iterable[Any]) -> str:
     names = [f"'{label}'" for label in labels]
     more = f" and {len(names) - MOST_LISTED} more" if len(names) > MOST_LISTED else ""
     return ", ".join(names[:MOST_LISTED]) + more

@@ -52,7 +52,7 @@ def scores(
 
 
 def auc(positive: np.ndarray, belief: np.ndarray) -> float:
-    """The chance that a positive example gets a higher belief than a negative one; ties are half."""
+    """The chance that a positive example outranks a negative one; a tie counts half."""
     negatives = np.sort(belief[~positive])
     below = np.searchsorted(negatives, belief[positive], side="left")
     not_above = np.searchsorted(negatives, belief[positive], side="right")

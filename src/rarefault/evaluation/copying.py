@@ -1,0 +1,125 @@
+"""Find synthetic examples that are real ones in disguise.
+
+A new example has several real neighbours at about the same distance, whereas a copy has one that
+stands out. So an example's *novelty* is its distance to the nearest real example over that to the
+fifth nearest. The real examples, each compared with the others, show how low it gets naturally.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.linalg import solve_toeplitz
+from scipy.ndimage import map_coordinates
+from scipy.spatial.distance import cdist
+
+NATURAL_SHARE = 0.05
+NEIGHBOURS = 5
+SAME = 1e-6  # Distances are mean squares of standardised values; below this they are rounding.
+MOST_ASKED = 200
+OUTLINE_POINTS = 64
+PROBES = 50
+PROBE_SAMPLES = 128
+SHORTEST_PROBE = 8
+LARGEST_STRETCH = 1.25
+WHITENING_ORDER = 16
+
+View = Callable[[np.ndarray, np.ndarray, np.random.Generator], np.ndarray]
+
+
+def copied_share(real: np.ndarray, synthetic: np.ndarray, rng: np.random.Generator) -> float:
+    """The share of `synthetic` that is less novel than 95 % of `real`, in the view that finds most.
+
+    `real` holds no duplicates. With too few real examples to compare, only exact copies show.
+    """
+    if len(real) <= NEIGHBOURS:
+        return float(np.mean(_outline_distances(synthetic, real, rng).min(axis=1) < SAME))
+    # Two recordings of one tone can share an outline by luck, so signals must be twice as near.
+    views: dict[View, float] = {_outline_distances: 1 if real.ndim == 2 else 0.5}
+    if real.ndim == 3 and real.shape[-1] >= 4 * SHORTEST_PROBE:
+        views[_texture_distances] = 1
+    shares = []
+    for view, strictness in views.items():
+        # A real example's nearest neighbour is itself.
+        natural = _novelty(np.sort(view(real, real, rng))[:, 1:])
+        novelty = _novelty(np.sort(view(synthetic, real, rng)))
+        shares.append(np.mean(novelty < strictness * np.quantile(natural, NATURAL_SHARE)))
+    return float(max(shares))
+
+
+def _novelty(ordered: np.ndarray) -> np.ndarray:
+    return (ordered[:, 0] + SAME) / (ordered[:, NEIGHBOURS - 1] + SAME)
+
+
+def _outline_distances(asked: np.ndarray, real: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Compare whole examples. Signals are smoothed and standardised, to undo noise and scaling."""
+    asked = asked[rng.permutation(len(asked))[:MOST_ASKED]]
+    if real.ndim == 3:
+        asked, real = _outline(asked), _outline(real)
+    return cdist(asked, real, "sqeuclidean") / real.shape[1]
+
+
+def _outline(X: np.ndarray) -> np.ndarray:
+    parts = np.array_split(X, min(OUTLINE_POINTS, X.shape[-1]), axis=-1)
+    return _standard(np.stack([part.mean(axis=-1) for part in parts], -1)).reshape(len(X), -1)
+
+
+def _texture_distances(asked: np.ndarray, real: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Search every real signal, at every position and several speeds, for short pieces of `asked`.
+
+    That finds shifted, stretched and spliced copies. Pieces are compared after whitening, which
+    leaves what is particular to one recording: its noise.
+    """
+    length = min(PROBE_SAMPLES, real.shape[-1] // 4)
+    step = 2 if length > PROBE_SAMPLES // 2 else 1  # The texture fills only half of the band.
+    filters = np.array([_whitening_filter(channel) for channel in real.swapaxes(0, 1)])
+    pieces = _stretched_pieces(asked, length + filters.shape[1] - 1, rng)
+    probes = _standard(_texture(pieces, filters)[..., ::step])
+    probes = probes.reshape(-1, probes[0, 0].size)
+    distances = np.empty((PROBES, len(real)))
+    for column, signal in enumerate(real):
+        places = sliding_window_view(_texture(signal, filters), length, axis=-1)[..., ::step]
+        correlations = probes @ np.hstack(list(_standard(places))).T
+        distances[:, column] = 1 - correlations.reshape(PROBES, -1).max(axis=1) / probes.shape[1]
+    return distances.clip(min=0)
+
+
+def _stretched_pieces(X: np.ndarray, length: int, rng: np.random.Generator) -> np.ndarray:
+    """Random pieces as (probes, speeds, channels, length).
+
+    Neighbouring speeds differ so little that the ends of a piece stay within a sample of a match.
+    """
+    speeds = LARGEST_STRETCH ** np.linspace(-1, 1, 2 * (length // 16) + 3)
+    offsets = speeds[:, None] * (np.arange(length) - length // 2)
+    margin = int(np.abs(offsets).max()) + 1
+    picks = np.resize(rng.permutation(len(X)), PROBES)
+    centres = rng.integers(margin, X.shape[-1] - margin, PROBES)
+    pieces = [
+        [map_coordinates(channel, [centre + offsets], mode="nearest") for channel in X[pick]]
+        for pick, centre in zip(picks, centres, strict=True)
+    ]
+    return np.swapaxes(pieces, 1, 2)
+
+
+def _whitening_filter(signals: np.ndarray) -> np.ndarray:
+    """Removes the offset and what the last few samples predict, then the top of the band."""
+    steps = _standard(np.diff(signals))
+    samples = steps.shape[1]
+    lags = range(min(WHITENING_ORDER, samples // 16) + 1)
+    products = np.array([np.mean(steps[:, lag:] * steps[:, : samples - lag]) for lag in lags])
+    products *= 1 - np.array(lags) / samples
+    products[0] += 0.01  # Bands with nothing in them must not be amplified without end.
+    predictor = solve_toeplitz(products[:-1], products[1:])
+    return np.convolve(np.r_[1, -predictor], [1, 1, -1, -1])
+
+
+def _texture(X: np.ndarray, filters: np.ndarray) -> np.ndarray:
+    """Whiten (..., channels, samples), and shrink the edges and impacts that all examples share."""
+    windows = sliding_window_view(X, filters.shape[1], axis=-1)
+    white = np.einsum("...csk,ck->...cs", windows, filters[:, ::-1])
+    return (np.sign(white) * np.sqrt(np.abs(white))).astype(np.float32)
+
+
+def _standard(X: np.ndarray) -> np.ndarray:
+    centred = X - X.mean(axis=-1, keepdims=True)
+    return centred / np.maximum(centred.std(axis=-1, keepdims=True), np.finfo(np.float32).tiny)

@@ -1,0 +1,54 @@
+"""Judge synthetic data against the real data that it imitates."""
+
+from os import PathLike
+from typing import Any
+
+from rarefault import io
+from rarefault.atomic import check_output
+from rarefault.data import Dataset
+from rarefault.evaluation import Audit
+from rarefault.report import plain
+from rarefault.report.audit import audit_report, overview
+
+
+def audit(
+    real: Any,
+    synthetic: Any,
+    output: str | PathLike[str] | None = None,
+    *,
+    seed: int = 0,
+    **reading: Any,
+) -> dict[str, Any]:
+    """Return the verdict and its figures, and write the report if `output` names a folder.
+
+    Each side is a path, a Dataset, `X` or `(X, y)`. `reading` holds options of `rarefault.load`.
+    """
+    if output is not None:
+        check_output(output, folder=True)
+    real = _dataset(real, reading)
+    # The synthetic side need not have groups, and its channels are matched by name afterwards.
+    inherited = {name: reading.get(name) for name in ("label", "rate")}
+    synthetic = _dataset(synthetic, {**inherited, "kind": real.kind})
+    found = Audit.of(real, synthetic, seed)
+    results = {
+        "passed": found.passed,
+        "verdict": found.verdict,
+        "overview": overview(found),
+        "checks": found.checks,
+        "paper_measures": found.paper_measures,
+        "paper_matrices": {
+            name: frame.to_dict("index") for name, frame in found.paper_matrices.items()
+        },
+    }
+    if output is not None:
+        audit_report(found).write(output, results, [*real.sources, *synthetic.sources])
+    return plain(results)
+
+
+def _dataset(source: Any, reading: dict[str, Any]) -> Dataset:
+    if isinstance(source, Dataset):
+        return source
+    if isinstance(source, str | PathLike):
+        return io.load(source, **reading)
+    X, y = source if isinstance(source, tuple) else (source, None)
+    return Dataset.from_arrays(X, y, kind=reading.get("kind"), rate=reading.get("rate"))
