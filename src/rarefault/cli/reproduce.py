@@ -1,0 +1,71 @@
+"""rarefault reproduce"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from rarefault import workflows
+from rarefault.cli import options
+from rarefault.cli.pairs import pairs
+
+Where = Annotated[str | None, Option(help="Keep only rows with these values, such as load=1.")]
+
+
+def command(
+    paper: Annotated[str, Argument(help="caae, cwgan, lscgan, ldcgan or maan.")],
+    output: options.OutputFolder,
+    data: Annotated[Path | None, Option(help="Labelled data. Without it, simulated.")] = None,
+    where: Where = None,
+    runs: Annotated[int | None, Option(min=1, help="Repeats, with seeds from --seed up.")] = None,
+    steps: Annotated[int | None, Option(min=1, help="Training steps, for a quick look.")] = None,
+    preset: Annotated[str, Option(help="The generators' settings: tuned or paper.")] = "tuned",
+    ratio: Annotated[
+        list[float] | None, Option(help="cwgan: 20 means 1:20; may be repeated. [default: 2]")
+    ] = None,
+    target: Annotated[
+        Path | None, Option(help="maan: the other machine. Its labels only score the answers.")
+    ] = None,
+    target_where: Where = None,
+    snr: Annotated[
+        float | None, Option(help="maan: the target's signal to added noise, in dB. [default: 30]")
+    ] = None,
+    healthy_share: Annotated[
+        float | None, Option(help="maan: make this share of the unlabelled target healthy.")
+    ] = None,
+    methods: Annotated[
+        str | None, Option(help="maan: some of none,tca,ddc,maan,maan-time,maan-spectrum.")
+    ] = None,
+    views: Annotated[str | None, Option(help="maan: raw, envelope or raw,envelope.")] = None,
+    label: options.Label = None,
+    group: options.Group = None,
+    healthy: options.Healthy = None,
+    channel: options.Channel = None,
+    rate: options.Rate = None,
+    rpm: options.Rpm = None,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Run a paper's protocol and report the outcome beside the paper's figures."""
+    reading = {"label": label, "group": group, "healthy": healthy, "channel": channel}
+    results = workflows.reproduce(
+        paper,
+        output,
+        data,
+        target,
+        where=pairs(where) or None,
+        target_where=pairs(target_where) or None,
+        runs=runs,
+        steps=steps,
+        preset=preset,
+        seed=seed,
+        reading={**reading, "rate": rate, "rpm": rpm},
+        ratios=ratio,
+        snr=snr,
+        healthy_share=healthy_share,
+        methods=options.names(methods) or None,
+        views=options.names(views) or None,
+    )
+    origin = "On simulated data: " if results["simulated"] else ""
+    text = f"{origin}{results['conclusion']}\nReport: {output / 'report.html'}"
+    options.show(text, results, as_json)

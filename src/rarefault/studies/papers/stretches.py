@@ -1,0 +1,53 @@
+"""Splitting vibration recordings by time, and only then drawing stretches from each part."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from rarefault.data import Dataset, common_rate, resample
+from rarefault.errors import InputError
+
+WINDOW = 1024
+
+
+def at_one_rate(data: Dataset) -> Dataset:
+    """All recordings in the band that they share, so that the rate cannot give a label away."""
+    rates = data.numbers("rate")
+    if np.isnan(rates).any():
+        raise InputError(
+            f"{data.name(int(np.isnan(rates).argmax()))} has no sampling rate. "
+            "Give --rate, or a `rate` column in the manifest."
+        )
+    shared = common_rate(rates)
+    signals = [resample(x, rate, shared) for x, rate in zip(data.signals, rates, strict=True)]
+    return replace(data, signals=signals, info=data.info.assign(rate=shared))
+
+
+def lengths(data: Dataset) -> np.ndarray:
+    return np.array([signal.shape[1] for signal in data.signals])
+
+
+def part(data: Dataset, begin: float, end: float) -> Dataset:
+    """The same share of every recording, such as its last quarter from 0.75 to 1."""
+    starts, stops = ((lengths(data) * share).astype(int) for share in (begin, end))
+    return data.cut(np.arange(len(data)), starts, stops)
+
+
+def draw(
+    data: Dataset, counts: Mapping[str, int], samples: int, rng: np.random.Generator
+) -> Dataset:
+    """So many stretches of each class, from random places. They may overlap each other."""
+    places = lengths(data) - samples + 1
+    if places.min() < 1:
+        raise InputError(
+            f"{data.name(int(places.argmin()))} is too short: once it is split by time, a part has "
+            f"{lengths(data).min()} samples, and one example takes {samples}. Record for longer."
+        )
+    drawn = []
+    for label, count in counts.items():
+        own = np.flatnonzero(data.info["label"] == label)
+        drawn.append(rng.choice(own, count, p=places[own] / places[own].sum()))
+    rows = np.concatenate(drawn)
+    starts = rng.integers(places[rows])
+    return data.cut(rows, starts, starts + samples)

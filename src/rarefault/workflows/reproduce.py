@@ -1,0 +1,95 @@
+"""Run a paper's protocol and report the outcome beside the paper's own figures."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from rarefault import io
+from rarefault.atomic import check_output
+from rarefault.data import Dataset
+from rarefault.errors import InputError, check_choice
+from rarefault.report import Block, Note, Report, plain
+from rarefault.studies.papers.protocol import Settings
+from rarefault.studies.papers.selection import select
+from rarefault.workflows.own_options import own_options
+
+PAPERS = ("caae", "cwgan", "lscgan", "ldcgan", "maan")
+
+Source = str | Path | Dataset
+Options = Mapping[str, Any]
+
+
+def reproduce(
+    paper: str,
+    output: str | Path,
+    data: Source | None = None,
+    target: Source | None = None,
+    *,
+    where: Options | None = None,
+    target_where: Options | None = None,
+    runs: int | None = None,
+    steps: int | None = None,
+    preset: str = "tuned",
+    seed: int = 0,
+    reading: Options | None = None,
+    **options: Any,
+) -> dict[str, Any]:
+    """Write the report into the folder `output`, and return what its `results.json` holds.
+
+    Without `data` the protocol runs on simulated data. `where={"load": 1}` keeps only those rows;
+    with `target_where` and no `target`, the target is other rows of `data`. `reading` holds
+    options of `rarefault.load`. `options` are the protocol's own: `ratios` for cwgan, and `snr`,
+    `healthy_share`, `methods` and `views` for maan.
+    """
+    check_choice("paper", paper, PAPERS)
+    check_output(output, folder=True)
+    protocol = import_module(f"rarefault.studies.papers.{paper}")
+    settings = Settings(protocol.RUNS if runs is None else runs, seed, steps, preset)
+    origin = {"data": data, "where": where, "target": target, "target_where": target_where}
+    if target is None and target_where:
+        target = data
+    options = own_options(protocol.study, paper, target=target, **options)
+
+    simulated = data is None and target is None
+    if simulated:
+        sources = protocol.simulated(seed)
+    elif data is None or (paper == "maan" and target is None):
+        raise InputError(
+            "Give --data with --target or --target-where, or none of them to simulate."
+        )
+    else:
+        sources = {"data": data} if target is None else {"data": data, "target": target}
+    conditions = {"data": where or {}, "target": target_where or {}}
+    sets = {
+        role: select(_read(source, protocol.KIND, reading or {}), protocol.KIND, conditions[role])
+        for role, source in sources.items()
+    }
+
+    findings = protocol.study(settings=settings, **(options | sets))
+    setup = {
+        name: value for name, value in (origin | asdict(settings)).items() if value is not None
+    }
+    report = Report(protocol.TITLE, Note(findings.conclusion), *_caveats(setup, simulated))
+    for heading, blocks in findings.sections.items():
+        report.section(heading, *blocks)
+    results = {"paper": paper, "simulated": simulated, **setup, "conclusion": findings.conclusion}
+    results |= findings.results
+    report.write(output, results, [path for chosen in sets.values() for path in chosen.sources])
+    return plain(results)
+
+
+def _read(source: Source, kind: str, reading: Options) -> Dataset:
+    return source if isinstance(source, Dataset) else io.load(source, kind=kind, **reading)
+
+
+def _caveats(setup: Options, simulated: bool) -> list[Block]:
+    warnings = []
+    if simulated:
+        warnings.append("The data is simulated, so these figures say nothing of real machines.")
+    if "steps" in setup:
+        warnings.append(f"Every network trained for {setup['steps']} steps, not its usual number.")
+    listed = "; ".join(f"{name.replace('_', ' ')} {value}" for name, value in setup.items())
+    notes = [Note(text, "warning") for text in warnings]
+    return [*notes, f"Run with {listed}. Figures are means over runs, ± their standard deviation."]
