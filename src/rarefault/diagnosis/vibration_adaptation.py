@@ -7,10 +7,10 @@ import numpy as np
 from rarefault.diagnosis.vibration_blend import Blend, class_mean, probabilities_from
 from rarefault.diagnosis.vibration_signature import FAR, Signatures
 from rarefault.diagnosis.vibration_stretches import Stretches
+from rarefault.diagnosis.vibration_symptoms import CONTRADICTION
 
 CONFIDENT = 0.75
 ROUNDS = 2
-CONTRADICTION = np.log(20)  # The symptoms make another class this much likelier.
 FOREIGN_CONTRADICTIONS = 0.15
 FOREIGN_WEIGHT = 2.0
 # Signs of harm, as shares.

@@ -30,12 +30,11 @@ class Blend(Stored):
     ) -> "Blend":
         """Grafted defects teach only symptoms: their resonances are guesses."""
         symptoms = Symptoms.fit(real + grafted, meanings, rhythms)
-        drift, weight = _settings(real, symptoms.evidence(real))
+        drift, weight = _settings(real, symptoms)
         return cls(Signatures.fit(real, len(meanings), drift), symptoms, drift, weight)
 
     def evidence(self, stretches: Stretches) -> np.ndarray:
-        spectral = self.weight * self.signatures.evidence(stretches)
-        return spectral + self.symptoms.evidence(stretches)
+        return _blended(self.weight * self.signatures.evidence(stretches), self.symptoms, stretches)
 
 
 def probabilities_from(evidence: np.ndarray) -> np.ndarray:
@@ -48,18 +47,24 @@ def class_mean(values: np.ndarray, codes: np.ndarray) -> float:
     return float(np.mean([values[codes == code].mean() for code in np.unique(codes)]))
 
 
-def _settings(real: Stretches, physical: np.ndarray) -> tuple[float, float]:
+def _blended(spectral: np.ndarray, symptoms: Symptoms, stretches: Stretches) -> np.ndarray:
+    """A new bearing can sound just like another class, so no likeness outweighs a clear rhythm."""
+    possible = np.where(symptoms.ruled_out(stretches), -np.inf, spectral)
+    return np.minimum(spectral, possible.max(axis=1, keepdims=True)) + symptoms.evidence(stretches)
+
+
+def _settings(real: Stretches, symptoms: Symptoms) -> tuple[float, float]:
     """The drift and the weight that do best on groups that the signatures have not heard."""
     folds = _folds(real)
-    tested = folds >= 0
+    tested, classes = folds >= 0, len(symptoms.shares)
     settings = [(drift, weight) for drift in DRIFTS for weight in WEIGHTS]
     if not tested.any():
         return settings[0]
-    spectral = {drift: _held_out(real, folds, physical.shape[1], drift) for drift in DRIFTS}
-    truth = np.eye(physical.shape[1])[real.codes[tested]]
+    spectral = {drift: _held_out(real, folds, classes, drift) for drift in DRIFTS}
+    truth = np.eye(classes)[real.codes[tested]]
     best, least = settings[0], np.inf
     for drift, weight in settings:
-        said = probabilities_from(weight * spectral[drift] + physical)[tested]
+        said = probabilities_from(_blended(weight * spectral[drift], symptoms, real))[tested]
         loss = class_mean(((said - truth) ** 2).sum(axis=1), real.codes[tested])
         if loss < least - CLEARLY_BETTER:
             best, least = (drift, weight), loss

@@ -9,7 +9,7 @@ from rarefault.diagnosis.vibration_rhythms import Rhythms, rates
 from rarefault.features.rhythms import find_rhythms
 from rarefault.features.vibration import vibration_features
 
-TURNS = 32  # Enough to part a bearing's orders, and short enough for the speed to hold.
+TURNS = 30  # Enough to part a bearing's orders, and short enough for the speed to hold.
 SHORTEST, LONGEST = 8192, 2**19  # Samples.
 PER_RECORDING = 8
 
@@ -53,7 +53,7 @@ def cut_stretches(data: Dataset, rhythms: Rhythms) -> Dataset:
     """
     samples = np.array([signal.shape[1] for signal in data.signals])
     usual = np.clip(TURNS * rates(data) * 60 / rhythms.speeds(data), SHORTEST, LONGEST)
-    parts = np.maximum(samples // usual, 1).astype(int)
+    parts = np.maximum(np.rint(samples / usual), 1).astype(int)
     lengths, counts = samples // parts, np.minimum(parts, PER_RECORDING)
     spans = zip(samples - lengths, counts, strict=True)
     starts = np.concatenate([np.linspace(0, last, count, dtype=int) for last, count in spans])

@@ -16,13 +16,16 @@ from rarefault.stored import Stored
 CLEAR_SCORE = 1.05  # Noise reaches it about once in 1,000 stretches.
 CLEAR_SHAFT_SCORE = 1.35  # Healthy machines knock a little once a turn.
 HEALTHY_MARGIN = 0.25
+FOREIGN_MARGIN = 0.15  # Sound bearings have faint rhythms too, and another machine's are unknown.
+BEYOND_DOUBT = 0.25
+CONTRADICTION = np.log(20)  # The symptoms make another class this much likelier.
 SCORE_SLOPE = 14.0
 MISSING_TURNS = 4.0  # The chance that a rhythm is missed falls by e with this many turns.
 
-# Roughness: part of the spectrum is 10 dB above any healthy recording at about this speed.
-ROUGH_RISE = np.log(10)
-RISE_SLOPE = 3.0
-RISE_BANDS = 16
+# Roughness: a fifth of the spectrum is 8 dB above any healthy recording at about this speed.
+ROUGH_RISE = 1.85
+RISE_SLOPE = 6.0
+RISE_BANDS, RISEN_BANDS = 16, 3
 SAME_SPEED = 0.1
 HEALTHY_FLOORS = 64
 
@@ -31,7 +34,7 @@ HEALTHY_FLOORS = 64
 EXPECTED = {
     "healthy": {"nothing": 1.0, "rough": 0.01, "shaft": 0.02},
     "inner": {"inner": 1.0, "nothing": 0.02, "rough": 0.03, "shaft": 0.05},
-    "outer": {"outer": 1.0, "nothing": 0.03, "rough": 0.1, "shaft": 0.01},
+    "outer": {"outer": 1.0, "nothing": 0.03, "rough": 0.15, "shaft": 0.01},
     "ball": {"ball": 1.0, "nothing": 0.1, "rough": 0.5, "cage": 0.1, "shaft": 0.01},
     "cage": {"cage": 1.0, "nothing": 0.05, "rough": 0.1},
 }
@@ -89,6 +92,12 @@ class Symptoms(Stored):
         """The log-likelihood of each stretch's symptoms in each class."""
         return np.log(self.shown(stretches) @ self.shares.T)
 
+    def ruled_out(self, stretches: Stretches) -> np.ndarray:
+        """Which classes hardly ever show the rhythm that is beyond doubt in each stretch."""
+        evidence = self.evidence(stretches)
+        unlikely = evidence < evidence.max(axis=1, keepdims=True) - CONTRADICTION
+        return unlikely & (stretches.scores > self.thresholds + BEYOND_DOUBT).any(axis=1)[:, None]
+
     def rise(self, stretches: Stretches) -> np.ndarray:
         """The roughness beside the nearest healthy spectrum; NaN with none at about this speed."""
         rises = _rises(stretches, self.healthy_rpm, self.healthy_floors)
@@ -96,10 +105,11 @@ class Symptoms(Stored):
 
     def on_machine(self, unlabelled: Stretches) -> "Symptoms":
         """For another machine, whose smoothest stretches without a rhythm are taken as healthy."""
-        calm = unlabelled[(unlabelled.scores < self.thresholds).all(axis=1)]
+        thresholds = np.maximum(self.thresholds, CLEAR_SCORE + FOREIGN_MARGIN)
+        calm = unlabelled[(unlabelled.scores < thresholds).all(axis=1)]
         rough = (_rises(calm, *_references(calm)) > ROUGH_RISE).any(axis=1)
         rpm, floors = _references(calm[~rough])
-        return replace(self, healthy_rpm=rpm, healthy_floors=floors)
+        return replace(self, thresholds=thresholds, healthy_rpm=rpm, healthy_floors=floors)
 
 
 def _expected(meaning: str, rhythms: Sequence[str]) -> np.ndarray:
@@ -123,11 +133,11 @@ def _references(healthy: Stretches) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _rises(stretches: Stretches, rpm: np.ndarray, floors: np.ndarray) -> np.ndarray:
-    """How far each stretch's most raised quarter of the spectrum lies above each reference.
+    """How far each stretch's most raised bands lie above each reference.
 
     A rise that all bands share may be a gain, and does not count.
     """
     changes = np.sort(_floors(stretches)[:, None] - floors)
-    rises = changes[..., -RISE_BANDS // 4] - np.maximum(changes[..., 0], 0)
+    rises = changes[..., -RISEN_BANDS:].mean(axis=-1) - np.maximum(changes[..., 0], 0)
     comparable = np.abs(np.log(stretches.rpm[:, None] / rpm)) < SAME_SPEED
     return np.where(comparable, rises.max(axis=-1), np.nan)

@@ -49,7 +49,7 @@ def graft(
     ]
     # A fault that the user already has a word for keeps that word.
     words = {meaning: label for label, meaning in data.meanings().items()}
-    labels = [defect if defect not in words else words[defect] for defect in defects]
+    labels = [words.get(defect, defect) for defect in defects]
     info = made.info.assign(label=labels, fault=defects, synthetic=True)
     return replace(made, info=info, signals=signals)
 
