@@ -1,9 +1,11 @@
 """The one-dimensional ResNet of the MAAN paper."""
 
 from itertools import pairwise
+from typing import Any
 
 import equinox as eqx
 import jax
+import numpy as np
 from jax import Array
 from numpy.random import Generator as Rng
 
@@ -35,17 +37,21 @@ class ResNetBody(eqx.Module):
     """A convolution of kernel 32 and stride 16, four stages of two blocks, and an average."""
 
     stem: nn.Stack
+    places: Any
     blocks: list[Block]
     width: int = eqx.field(static=True)
 
-    def __init__(self, rng: Rng, channels: int, widths: tuple[int, ...] = STAGE_WIDTHS) -> None:
+    def __init__(
+        self, rng: Rng, channels: int, widths: tuple[int, ...] = STAGE_WIDTHS, values: int = 0
+    ) -> None:
+        self.places = np.zeros((-(-values // 16) or 1, widths[0]), np.float32)
         self.stem = nn.Stack([nn.Conv(rng, channels, widths[0], 32, 16)], normalised=True)
         sizes = [widths[0], *(width for width in widths for _ in range(2))]
         self.blocks = [Block(rng, *pair) for pair in pairwise(sizes)]
         self.width = widths[-1]
 
     def __call__(self, x: Array) -> Array:
-        x = nn.pool(self.stem(x))
+        x = nn.pool(self.stem(x) + 10 * self.places)
         for block in self.blocks:
             x = block(x)
         return x.mean(1)

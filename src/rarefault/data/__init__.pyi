@@ -10,3 +10,4 @@ from .resampling import resample as resample
 from .splits import Fold as Fold
 from .splits import folds as folds
 from .windows import Windowing as Windowing
+from .splits import duplicates as duplicates

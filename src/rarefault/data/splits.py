@@ -40,7 +40,7 @@ def folds(data: Dataset, count: int = 3, seed: int | None = 0) -> list[Fold]:
     data = data.take(real_rows)
     labels = np.full(len(data), "healthy") if data.labels is None else data.labels
     codes, classes = pd.factorize(labels, use_na_sentinel=False)
-    twins = _twins(data)
+    twins = duplicates(data)
     by_group = _deal_groups(data, codes, count, rng)
     pieces, how = [], {}
     for code, label in enumerate(classes.tolist()):
@@ -90,7 +90,7 @@ def _split_class(
     return NOT_MEASURABLE, whole(-1)
 
 
-def _twins(data: Dataset) -> np.ndarray:
+def duplicates(data: Dataset) -> np.ndarray:
     """A number for each example, which exact duplicates share."""
     if data.kind == "table":
         return pd.factorize(pd.util.hash_pandas_object(data.table, index=False))[0]
@@ -140,3 +140,6 @@ def _gather(data: Dataset, plan: pd.DataFrame) -> Dataset:
     if data.kind == "table":
         return data.take(plan["row"])
     return data.cut(plan["row"], plan["start"], plan["stop"])
+
+
+_twins = duplicates

@@ -15,4 +15,7 @@ from .resamplers import Oversampler as Oversampler
 from .resamplers import Undersampler as Undersampler
 from .scaling import NormalScores as NormalScores
 from .synthesizer import Synthesizer as Synthesizer
+from .transforms import Affine as Affine
+from .transforms import Chain as Chain
+from .transforms import Components as Components
 from .vae import VAE as VAE

@@ -40,18 +40,21 @@ def gradient_penalty(score: Callable[[Any], Array], real: Any, fake: Any, mix: A
 
 
 def mean_discrepancy(first: Array, second: Array, paired: Array | None = None) -> Array:
-    """Squared maximum mean discrepancy between two batches of rows, under Gaussian kernels.
+    """Squared maximum mean discrepancy between equal batches of rows, under Gaussian kernels.
 
     With `paired`, a (rows, rows) mask, only those pairs are compared, such as those of one class.
     """
     rows = jnp.concatenate([first, second])
     lengths = jnp.square(rows).sum(1)
     distances = lengths[:, None] + lengths - 2 * rows @ rows.T
-    mask = jnp.ones_like(distances) if paired is None else jnp.tile(paired, (2, 2))
-    typical = jax.lax.stop_gradient((distances * mask).sum() / mask.sum()) + 1e-6
+    # Comparing a row with itself would favour batches with too little variety.
+    others = 1 - jnp.eye(len(first))
+    mask = jnp.tile(others if paired is None else others * paired, (2, 2))
+    pairs = jnp.maximum(mask.sum(), 1)
+    typical = jax.lax.stop_gradient((distances * mask).sum() / pairs) + 1e-6
     kernel = sum(jnp.exp(-distances / (typical * width)) for width in (0.25, 1.0, 4.0))
     signs = jnp.concatenate([jnp.ones(len(first)), -jnp.ones(len(second))])
-    return 4 * signs @ (kernel * mask) @ signs / mask.sum()
+    return 4 * signs @ (kernel * mask) @ signs / pairs
 
 
 def reverse_gradient(x: Array, strength: Array) -> Array:

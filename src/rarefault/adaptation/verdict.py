@@ -1,0 +1,61 @@
+"""Judging an adaptation without the target's labels."""
+
+import numpy as np
+from sklearn.neighbors import NearestNeighbors
+
+from rarefault.classifiers import Linear
+
+NEIGHBOURS = 5
+MOST_EXAMPLES = 2000
+COLLAPSED_SHARE = 0.9
+CONFIDENT = 0.9
+OVERRULED_SHARE = 0.25
+LOST_AGREEMENT = 0.1
+
+
+def judge(source: np.ndarray, codes: np.ndarray, target: np.ndarray, adapted: np.ndarray) -> str:
+    """A verdict on the classes `adapted` that were given to the `target` rows.
+
+    They are set against an unadapted linear model of the same rows. Harm shows as one class taking
+    over, as confident answers being swapped, or as look-alike examples being split among classes.
+    """
+    kept = np.linspace(0, len(target) - 1, min(len(target), MOST_EXAMPLES)).astype(int)
+    target, adapted = target[kept], adapted[kept]
+    belief = Linear().fit(source, codes).predict_proba(target)
+    plain, confident = belief.argmax(1), belief.max(1) > CONFIDENT
+    commonest, plain_commonest = (np.bincount(said).max() / len(said) for said in (adapted, plain))
+    overruled = np.mean(confident & (adapted != plain))
+    agreement, plain_agreement = _agreement(target, adapted, plain)
+    if commonest >= COLLAPSED_SHARE and plain_commonest < commonest - 0.15:
+        return (
+            f"probably harmful: {commonest:.0%} of the target falls in one class, against "
+            f"{plain_commonest:.0%} without adapting"
+        )
+    if agreement < plain_agreement - LOST_AGREEMENT:
+        return (
+            f"probably harmful: look-alike target windows get the same class {agreement:.0%} of "
+            f"the time, against {plain_agreement:.0%} without adapting"
+        )
+    if overruled > OVERRULED_SHARE:
+        return (
+            f"doubtful: it overrules a confident unadapted model on {overruled:.0%} of the target, "
+            "so classes may be swapped; confirm some answers"
+        )
+    if commonest >= COLLAPSED_SHARE:
+        return (
+            f"undecided: {commonest:.0%} of the target falls in one class, with or without "
+            "adapting; that is right only if the machine is nearly always in that state"
+        )
+    return (
+        f"no sign of harm: it agrees with an unadapted model on {np.mean(adapted == plain):.0%} of "
+        f"the target, and look-alike windows get the same class {agreement:.0%} of the time"
+    )
+
+
+def _agreement(rows: np.ndarray, *answers: np.ndarray) -> list[float]:
+    """For each set of answers, how often a row's nearest neighbours share its class."""
+    if len(rows) < 2:
+        return [1.0] * len(answers)
+    search = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(rows) - 1)).fit(rows)
+    nearest = search.kneighbors(return_distance=False)
+    return [float(np.mean(said[nearest] == said[:, None])) for said in answers]

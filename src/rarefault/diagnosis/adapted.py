@@ -1,0 +1,151 @@
+"""The recipe behind `--adapt`: an adaptation method on windows of a source and a target."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from rarefault import adaptation
+from rarefault.adaptation.inputs import fused
+from rarefault.data import Dataset, Windowing, encode_labels
+from rarefault.diagnosis.recipe import Recipe
+from rarefault.errors import InputError, check_choice
+from rarefault.features import envelope_spectrum
+
+TRAINING_WINDOWS = 3000  # Of each domain, at most.
+ENVELOPE_WINDOWS = 600
+ANSWER_WINDOWS = 32  # Of a recording, at most.
+TURNS, FEWEST_TURNS = 20, 8  # Of the shaft, in the stretch that an envelope spectrum describes.
+HARMONICS = np.linspace(0.5, 4.5, 128)
+
+
+class AdaptedRecipe(Recipe):
+    """`view` is "raw" (the paper's input), "envelope" or "auto".
+
+    The envelope view replaces the spectrum with the envelope spectrum at multiples of each
+    bearing's own fault frequencies, so that a fault falls on the same lines on any machine.
+    "auto" takes it where speeds and orders are known and the target is a different machine.
+    """
+
+    def __init__(
+        self,
+        method: str = "maan",
+        view: str = "auto",
+        inputs: str | None = None,
+        steps: int | None = None,
+        random_state: int | None = None,
+    ) -> None:
+        self.method = method
+        self.view = view
+        self.inputs = inputs
+        self.steps = steps
+        self.random_state = random_state
+
+    def fit(self, data: Dataset, target: Dataset | None = None) -> Self:
+        check_choice("view", self.view, ("auto", "raw", "envelope"))
+        if data.kind == "table":
+            raise InputError("--adapt works on signals, and this is a table. Leave it out.")
+        if target is None and self.method != "none":
+            raise InputError(f"--adapt {self.method} needs unlabelled recordings. Give --target.")
+        both = data if target is None else Dataset.concat([data, target.without_labels()])
+        self.windowing_ = Windowing.fit(both)
+        self.envelope_ = self.view == "envelope" or (
+            self.view == "auto" and _turns(both).min() >= FEWEST_TURNS and _machines_differ(data, both)
+        )
+        self.classes_, codes = encode_labels(data.labels, len(data))
+        X, owners = self._training_windows(data)
+        X_target = None if target is None else self._training_windows(target)[0]
+        lines = 3 * len(HARMONICS) * self.envelope_
+        options = {"steps": self.steps, "given_lines": lines}
+        if self.inputs is not None:
+            options["inputs"] = self.inputs
+        self.adapter_ = adaptation.make(self.method, self.random_state, **options)
+        self.adapter_.fit(X, codes[owners], X_target=X_target)
+        self.verdict_ = ""
+        if X_target is not None and self.method != "none":
+            source, rows = (fused(x, "spectrum", lines).reshape(len(x), -1) for x in (X, X_target))
+            said = self.adapter_.predict(X_target)
+            self.verdict_ = adaptation.judge(source, codes[owners], rows, said)
+        return self
+
+    def probabilities(self, data: Dataset) -> np.ndarray:
+        return self._mean_over_windows(self.adapter_.predict_proba, data)
+
+    def embed(self, data: Dataset) -> np.ndarray:
+        """The adapted features, a row for each recording."""
+        return self._mean_over_windows(self.adapter_.embed, data)
+
+    def describe(self) -> str:
+        name = "MAAN's ResNet, not adapted," if self.method == "none" else self.method.upper()
+        return f"{name} on {'envelope spectra in orders' if self.envelope_ else 'raw windows'}"
+
+    def _mean_over_windows(self, function: Any, data: Dataset) -> np.ndarray:
+        X, owners = self._windows(data, np.full(len(data), ANSWER_WINDOWS), overlap=0)
+        starts = np.searchsorted(owners, np.arange(len(data)))
+        return np.add.reduceat(function(X), starts) / np.bincount(owners)[:, None]
+
+    def _training_windows(self, data: Dataset) -> tuple[np.ndarray, np.ndarray]:
+        most = ENVELOPE_WINDOWS if self.envelope_ else TRAINING_WINDOWS
+        return self._windows(data, np.full(len(data), -(-most // len(data))), overlap=0.9)
+
+    def _windows(self, data: Dataset, most: np.ndarray, overlap: float) -> tuple[np.ndarray, np.ndarray]:
+        """Up to `most` windows spread over each recording, and the row that each came from."""
+        rates, length = data.numbers("rate"), self.windowing_.length
+        spans = np.ceil(length * np.nan_to_num(rates / (self.windowing_.rate or np.nan), nan=1))
+        if self.envelope_:
+            _check_envelope_facts(data)
+            spans = np.maximum(spans, TURNS * 60 / data.numbers("rpm") * rates)
+        rows, starts = [], []
+        for row, signal in enumerate(data.signals):
+            room = max(signal.shape[1] - spans[row], 0)
+            count = min(most[row], 1 + int(room / (spans[row] * (1 - overlap))))
+            rows += [row] * count
+            starts += np.linspace(0, room, count).astype(int).tolist()
+        stretches = data.cut(rows, starts, starts + spans[rows].astype(int))
+        X, owners = self.windowing_.cut(stretches)
+        X = X[np.searchsorted(owners, np.arange(len(stretches)))]
+        if self.envelope_:
+            X = np.concatenate([X, _envelope_lines(stretches)], axis=2)
+        return X, np.array(rows)
+
+
+def _fault_orders(data: Dataset) -> np.ndarray:
+    return np.c_[data.numbers("bpfo"), data.numbers("bpfi"), 2 * data.numbers("bsf")]
+
+
+def _turns(data: Dataset) -> np.ndarray:
+    """Shaft turns in each recording; zero where a fact that the envelope needs is missing."""
+    seconds = np.array([signal.shape[1] for signal in data.signals]) / data.numbers("rate")
+    known = np.isfinite(_fault_orders(data)).all(1)
+    return np.nan_to_num(seconds * data.numbers("rpm") / 60 * known)
+
+
+def _check_envelope_facts(data: Dataset) -> None:
+    turns = _turns(data)
+    if turns.min() < FEWEST_TURNS:
+        raise InputError(
+            f"{data.name(int(turns.argmin()))} cannot give an envelope spectrum, which needs `rpm`, "
+            f"`bpfo`, `bpfi`, `bsf` and {FEWEST_TURNS} turns of the shaft. Add them to the manifest, "
+            "or fit with --view raw."
+        )
+
+
+def _machines_differ(source: Dataset, both: Dataset) -> bool:
+    """Whether the target has a rate, a speed or bearing orders over 10 % from the source's."""
+
+    def typical(facts: np.ndarray) -> np.ndarray:
+        return np.median(facts, axis=0)
+
+    if len(both) == len(source):
+        return False
+    facts = np.c_[both.numbers("rate"), both.numbers("rpm"), _fault_orders(both)]
+    return not np.allclose(typical(facts[len(source) :]), typical(facts[: len(source)]), rtol=0.1)
+
+
+def _envelope_lines(data: Dataset) -> np.ndarray:
+    facts = zip(data.signals, data.numbers("rate"), data.numbers("rpm"), _fault_orders(data), strict=True)
+    heights = [
+        [envelope_spectrum(channel, rate, rpm, np.outer(orders, HARMONICS).ravel()) for channel in signal]
+        for signal, rate, rpm, orders in facts
+    ]
+    # What is under the noise floor is chance, and must not count as a pattern.
+    return 2 * np.log(np.maximum(heights, 1))
