@@ -1,6 +1,7 @@
 """Text, numbers and times from cells, as people and spreadsheets write them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
@@ -14,7 +15,7 @@ NO_VALUE = frozenset(
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!"}
 )
 NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-NUMBER_LIKE = r"[-+−(]?[.,]?\d[\d.,' \xa0]*(?:[eE][-+]?\d+)?[-)]?"
+NUMBER_LIKE = r"[-+−－(]?[.,]?\d[\d.．,' \xa0\u202f]*(?:[eE][-+]?\d+)?[-)]?"
 CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?"
 ZONE = r" ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)"
 DATE = (
@@ -22,6 +23,8 @@ DATE = (
     r"|\d{1,2}[- ][A-Za-z]{3,9}[- ]\d{4}|[A-Za-z]{3,9} \d{1,2}, \d{4})"
 )
 TIMESTAMP = rf"{DATE}(?:[T ] ?{CLOCK}(?:{ZONE})?)?"
+UNIX_TIME = r"1\d{9}|1\d{12}"  # in seconds or milliseconds
+DAY_NUMBER = r"[34]\d{4}(?:[.,]\d+)?"  # a spreadsheet's date that has lost its format
 VALUE = re.compile(f"{NUMBER_LIKE}|{TIMESTAMP}|{CLOCK}")
 # Spreadsheets run a cell that starts so. CSV output puts an apostrophe first; reading takes it off.
 FORMULA = r"'*[=+\-@\t\r]"
@@ -35,7 +38,7 @@ _SPELLED_WITH = {
 def decimal_mark(cells: Iterable[str], separator: str) -> str:
     """The decimal mark that a file's cells show, or "" where they leave it open (1,234)."""
     point, comma = (re.compile(_SPELLED_WITH[mark]).fullmatch for mark in ".,")
-    cells = [cell.replace("\xa0", " ") for cell in cells]
+    cells = [unicodedata.normalize("NFKC", cell) for cell in cells]
     lead = sum(bool(point(cell)) - bool(comma(cell)) for cell in cells)
     if lead:
         return "." if lead > 0 else ","
@@ -45,32 +48,40 @@ def decimal_mark(cells: Iterable[str], separator: str) -> str:
 
 def texts(column: pd.Series) -> pd.Series:
     """A column as the user wrote it, with "" for empty cells and accents in one encoding."""
-    column = column.astype("str").fillna("")
-    return column if column.str.isascii().all() else column.str.normalize("NFC")
+    if column.dtype != "str":
+        column = column.astype("str")
+    return column.str.normalize("NFC").fillna("")
+
+
+def some_values(column: pd.Series) -> list[str]:
+    """A few hundred of the cells that hold a value, spread over the column."""
+    filled = column if column.dtype.kind in "iuf" else column[column != ""]
+    cells = map(str, filled.array[:: len(filled) // 200 + 1].tolist())
+    return [cell for cell in cells if cell.lower() not in NO_VALUE]
 
 
 def mostly(column: pd.Series, pattern: str) -> bool:
     """Whether most of the cells that hold a value have this form."""
-    cells = texts(column)
-    cells = cells[~cells.str.lower().isin(NO_VALUE)]
-    return bool(cells.str.fullmatch(pattern).sum() * 2 > len(cells))
+    cells, matches = some_values(column), re.compile(pattern).fullmatch
+    return sum(bool(matches(cell)) for cell in cells) * 2 > len(cells)
 
 
 def holds_numbers(column: pd.Series) -> bool:
     """Whether a column is meant as numbers. Codes such as 007 are text."""
-    if pd.api.types.is_numeric_dtype(column):
+    if column.dtype.kind in "iuf":
         return True
     return mostly(column, NUMBER_LIKE) and not column.str.fullmatch(r"0\d+").any()
 
 
 def parse_numbers(column: pd.Series, decimal: str) -> tuple[np.ndarray, np.ndarray]:
     """A column's numbers, NaN where there is none, and a mask of the cells that are no number."""
-    if pd.api.types.is_numeric_dtype(column):
+    if column.dtype.kind in "iuf":
         values = column.to_numpy(float, na_value=np.nan)
         return values, np.isinf(values)
-    cells = texts(column)
-    if not cells.str.isascii().all():
-        cells = cells.str.normalize("NFKC").str.replace("−", "-")
+    if decimal != "," and column.str.fullmatch(NUMBER).all():
+        values = column.astype("float64[pyarrow]").to_numpy(float)
+        return values, np.isinf(values)
+    cells = column.str.normalize("NFKC").str.replace("−", "-")
     empty = cells.str.lower().isin(NO_VALUE)
     if decimal:
         grouping = "," if decimal == "." else "[. ]"
@@ -102,9 +113,12 @@ def times(column: pd.Series) -> pd.Series:
     cells = _year_first(
         texts(column).str.replace(r"(\d+)年(\d+)月(\d+)日?", r"\1-\2-\3", regex=True)
     )
-    if cells.str.fullmatch(r"1\d{9}|1\d{12}").all():  # Unix time, in seconds or milliseconds
+    if cells.str.fullmatch(UNIX_TIME).all():
         return pd.to_datetime(cells.str.ljust(13, "0").astype("int64"), unit="ms", utc=True)
-    spelled = cells.where(cells.str.fullmatch(f"{TIMESTAMP}|{CLOCK}"))
+    if cells.str.fullmatch(DAY_NUMBER).all():
+        days = cells.str.replace(",", ".").astype(float)
+        return pd.to_datetime(days, unit="D", origin="1899-12-30").dt.round("s")
+    spelled = cells.where(cells.str.fullmatch(TIMESTAMP))
     parsed = pd.to_datetime(spelled, format="mixed", utc=True, errors="coerce")
     zoned = cells.str.contains(f"{CLOCK}{ZONE}$")
     wrong = parsed.isna() | (zoned != zoned.iloc[0])

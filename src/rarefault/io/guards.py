@@ -1,5 +1,6 @@
 """Turning unreadable and oversized files into errors that name them."""
 
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,9 +31,10 @@ def parsing(path: Path) -> Iterator[None]:
         raise
     except Exception as error:
         cause = " ".join(str(error).split()).rstrip(".")[:200] or type(error).__name__
-        raise InputError(
-            f"it cannot be read ({cause}). Check that it is whole, or export it again."
-        ) from error
+        remedy = "Check that it is whole, or export it again."
+        if re.search("allow_pickle|Python objects", cause):
+            cause, remedy = "it holds pickled objects", "Save only arrays of numbers or text."
+        raise InputError(f"it cannot be read ({cause}). {remedy}") from error
 
 
 def check_unpacked(size: float) -> None:

@@ -77,7 +77,9 @@ def find_header(rows: list[list[str]]) -> Header:
         return _header_without_words(rows, wide[0])
     # Above numbers alone, the nearest words name them. Elsewhere those could be a mistyped row.
     candidates = (named[::-1] if len(numeric) >= width else named) or wide[:1]
-    header = max(candidates, key=lambda n: (not _is_units(rows[n]), len(set(rows[n]) - {""})))
+    header = max(
+        candidates, key=lambda n: (not _is_units(rows[n]), sum(map(_is_word, set(rows[n]))))
+    )
     if header + 1 < len(rows) and _is_units(rows[header + 1]):
         return Header(rows[header], [cell.strip("()[]-") for cell in rows[header + 1]], header + 2)
     return Header(rows[header], [], header + 1)
@@ -85,15 +87,14 @@ def find_header(rows: list[list[str]]) -> Header:
 
 def _header_without_words(rows: list[list[str]], first: int) -> Header:
     """Names that are numbers, as pandas writes them, or no names at all."""
-    row = rows[first]
     below = {cell for later in rows[first + 1 :] for cell in later}
-    counting = len(row) > 1 and [cell for cell in row if cell] == list(
-        map(str, range(_filled(row)))
-    )
-    if counting or any(_is_word(cell) and cell not in below for cell in row):
-        return Header(row, [], first + 1)
+    if any(_is_word(cell) and cell not in below for cell in rows[first]):
+        return Header(rows[first], [], first + 1)
     while first and any(rows[first - 1]) and not any(map(_is_word, rows[first - 1])):
         first -= 1
+    cells = [cell for cell in rows[first] if cell]
+    if len(rows[first]) > 1 and cells == [str(number) for number in range(len(cells))]:
+        return Header(rows[first], [], first + 1)
     return Header([], [], first)
 
 

@@ -66,7 +66,8 @@ def read_manifest(sheet: Sheet, folder: Path, request: Request) -> Listing:
     known = {name: name.lower() for name in cells if name.lower() in NUMBERS + TEXTS}
     if len(set(known.values())) < len(known):
         raise InputError("two columns differ only in letter case. Rename or delete one.")
-    cells = cells.drop(columns=[n for n in known if n not in named and not texts(cells[n]).any()])
+    needed = [name for name in cells if known.get(name) == "file" or named.get(name) == "label"]
+    cells = cells[[name for name in cells if name in needed or texts(cells[name]).any()]]
     info, headers = roles.describe(cells, known | named)
     for name, ours in headers.items():
         if name in named and name in known:  # As in --group rpm: the column has both roles.

@@ -1,6 +1,7 @@
 """Columns that describe an example, as against those that measure it."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 
 from rarefault.data import FAULTS, Dataset
 from rarefault.errors import InputError, warn
-from rarefault.io.cells import CLOCK, TIMESTAMP, mostly, texts
+from rarefault.io.cells import CLOCK, TIMESTAMP, mostly, some_values, texts
 from rarefault.io.request import Request
 from rarefault.io.units import split_unit
 
@@ -20,6 +21,7 @@ IDENTIFIER = re.compile(
     r"|Unnamed: \d+|.*[a-z]I[dD]|#|.*序号|.*编号"
 )
 TIME = re.compile(r"time|timestamp|date|date[_ ]?time|时间|日期", re.I)
+FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*(?:[eE]-\d+)?")
 # Names that mean something in `Dataset.info`, which a column with no such role must not take.
 RESERVED = {"label", "group", "fault", "synthetic", "problem", "start", "rate", "rpm", "unit"}
 
@@ -63,21 +65,21 @@ def find_asset(cells: pd.DataFrame) -> str | None:
 
 def is_time(column: pd.Series) -> bool:
     name = split_unit(str(column.name))[0]
-    return bool(TIME.fullmatch(name)) or mostly(column.head(200), f"{TIMESTAMP}|{CLOCK}")
+    return bool(TIME.fullmatch(name)) or mostly(column, f"{TIMESTAMP}|{CLOCK}")
 
 
 def is_identifier(column: pd.Series) -> bool:
     """By its name, or by counting rows. A column `id` of fractions is a d-axis current."""
     if IDENTIFIER.fullmatch(str(column.name)) and _is_code(column):
         return True
-    if not mostly(column.head(200), r"\d+(?:\.0)?"):
+    if not mostly(column, r"\d+(?:\.0)?"):
         return False
     counts = pd.to_numeric(column, errors="coerce").dropna()
     return len(counts) >= 10 and bool((np.diff(counts) == 1).all())
 
 
 def _is_code(column: pd.Series) -> bool:
-    return not texts(column).str.fullmatch(r"[-+]?\d*[.,]\d*[1-9]\d*(?:[eE]-\d+)?").any()
+    return not any(map(FRACTION.fullmatch, some_values(column)))
 
 
 def describe(
@@ -120,7 +122,21 @@ def _role_values(column: pd.Series, role: str) -> pd.Series | None:
         if role == "label":
             warn(f"Column '{column.name}' is empty, so the data has no labels.")
         return None
+    if role in ("label", "group"):
+        warn_of_lookalikes(column)
     return column.where(column != "")
+
+
+def warn_of_lookalikes(column: pd.Series) -> None:
+    """Values stay as they are written, so a slip of the hand makes a class of its own."""
+    spellings: dict[str, str] = {}
+    for value in column.unique():
+        first = spellings.setdefault(
+            unicodedata.normalize("NFKC", value).lower().rstrip("."), value
+        )
+        if first != value:
+            warn(f"Column '{column.name}' has both '{first}' and '{value}', which count as two.")
+            return
 
 
 def identity(data: Dataset) -> pd.DataFrame:

@@ -9,7 +9,9 @@ from rarefault.io import roles
 from rarefault.io.cells import (
     CLOCK,
     DATE,
+    DAY_NUMBER,
     TIMESTAMP,
+    UNIX_TIME,
     holds_numbers,
     mostly,
     numbers,
@@ -28,15 +30,19 @@ KEYS = ["asset", "group", "synthetic"]
 
 def timestamps(cells: pd.DataFrame) -> pd.Series | None:
     """The rows' times as text, from one column or from a date beside a clock time."""
-    head = cells.head(200)
-    dated = next((name for name in head if mostly(head[name], TIMESTAMP)), None)
+    columns = [cells[name] for name in cells if roles.is_time(cells[name])]
+    dated = next(filter(_is_dated, columns), None)
     if dated is None:
-        unix = (n for n in head if roles.is_time(head[n]) and mostly(head[n], r"1\d{9}(?:\d{3})?"))
-        return next((texts(cells[name]) for name in unix), None)
-    clock = next((name for name in head if mostly(head[name], CLOCK)), None)
-    if clock and mostly(head[dated], DATE):
-        return (texts(cells[dated]) + " " + texts(cells[clock])).rename(dated)
-    return texts(cells[dated])
+        return None
+    clock = next((column for column in columns if mostly(column, CLOCK)), None)
+    if clock is not None and mostly(dated, DATE):
+        return (texts(dated) + " " + texts(clock)).rename(dated.name)
+    return texts(dated)
+
+
+def _is_dated(column: pd.Series) -> bool:
+    days = "date" in str(column.name).lower() and mostly(column, DAY_NUMBER)
+    return days or mostly(column, f"{TIMESTAMP}|{UNIX_TIME}")
 
 
 def read_series(sheet: Sheet, request: Request) -> Dataset:

@@ -1,13 +1,16 @@
 """Delimited text, workbooks and Parquet files as named columns of cells."""
 
 import csv
+import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
+import chardet
+import numpy as np
 import pandas as pd
 
 from rarefault import limits
@@ -16,7 +19,8 @@ from rarefault.io import guards, layout
 from rarefault.io.cells import FORMULA, decimal_mark, texts
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "cp1252"]
+ESCAPED = f"^'({FORMULA})"
 BLOCK_CELLS = 1_000_000
 TOTALS = ("total", "totals", "sum", "summe", "合计", "总计")
 
@@ -70,13 +74,10 @@ def read_blocks(path: Path, *, as_text: bool) -> Iterator[Sheet]:
 
 def encoding(path: Path) -> str:
     with path.open("rb") as file:
-        lines = file.read(2**22)
-        if file.read(1):  # Do not end within a character.
-            lines = lines[: lines.rfind(b"\n")]
-    match = charset_normalizer.from_bytes(lines, cp_isolation=ENCODINGS).best()
-    if match is None:
-        raise InputError("it is not text in a known encoding. Save it as CSV in UTF-8.")
-    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+        found = chardet.detect(file.read(2**22), max_bytes=2**22, include_encodings=ENCODINGS)
+    if found["encoding"] is None:
+        raise InputError("it is not text, nor of a known format. Export it as CSV in UTF-8.")
+    return found["encoding"]
 
 
 def _delimited(path: Path, as_text: bool) -> Iterator[Sheet]:
@@ -106,8 +107,7 @@ def _delimited(path: Path, as_text: bool) -> Iterator[Sheet]:
             chunksize=max(1, BLOCK_CELLS // width),
         ):
             block.index += header.start + 1
-            cells = _tidy(block, escaped=True)
-            yield Sheet(cells.set_axis(names, axis=1), header.units, decimal)
+            yield Sheet(_tidy(block, names, escaped=True), header.units, decimal)
 
 
 def _workbook(path: Path) -> Iterator[Sheet]:
@@ -115,7 +115,9 @@ def _workbook(path: Path) -> Iterator[Sheet]:
 
     guards.check_archive(path)
     with CalamineWorkbook.from_path(path) as book:
-        sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
+        sheets = [
+            book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+        ]
         sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
         if sum(other.height > 1 for other in sheets) > 1:
             warn(f"{path}: only the largest sheet, '{sheet.name}', is read.")
@@ -125,7 +127,7 @@ def _workbook(path: Path) -> Iterator[Sheet]:
     names = _names(header.names, [], len(rows[0]))
     cells = pd.DataFrame(rows[header.start :], columns=range(len(names)), dtype=str)
     cells.index += sheet.start[0] + header.start + 1
-    yield Sheet(_tidy(cells).set_axis(names, axis=1), header.units)
+    yield Sheet(_tidy(cells, names), header.units)
 
 
 def _parquet(path: Path) -> Iterator[Sheet]:
@@ -138,10 +140,10 @@ def _parquet(path: Path) -> Iterator[Sheet]:
         names = [name.replace("__index_level_0__", "") for name in file.schema_arrow.names]
         names, first = _names(names, [], len(names)), 1
         for batch in file.iter_batches(max(1, BLOCK_CELLS // len(names))):
-            cells = batch.to_pandas(ignore_metadata=True, integer_object_nulls=True)
+            cells = batch.to_pandas(ignore_metadata=True)
             cells.index += first
             first += len(cells)
-            yield Sheet(_as_text(cells).set_axis(names, axis=1), [])
+            yield Sheet(_tidy(cells, names), [])
 
 
 def _names(names: list[str], body: list[list[str]], width: int) -> list[str]:
@@ -151,8 +153,8 @@ def _names(names: list[str], body: list[list[str]], width: int) -> list[str]:
             f"the row that starts '{long[0]}' has more cells than the header has names. Name "
             "every column, and quote cells that hold the separator."
         )
-    names = [" ".join(name.split()) for name in names] + [""] * (width - len(names))
-    return _unescaped(texts(pd.Series(names))).tolist()
+    names = [unicodedata.normalize("NFC", " ".join(name.split())) for name in names]
+    return [re.sub(ESCAPED, r"\1", name) for name in names] + [""] * (width - len(names))
 
 
 def _cell_text(value: Any) -> str:
@@ -160,24 +162,17 @@ def _cell_text(value: Any) -> str:
     return str(int(value) if whole else value).strip()
 
 
-def _as_text(cells: pd.DataFrame) -> pd.DataFrame:
-    """Make text of every column but those of numbers."""
-    for name, dtype in cells.dtypes.items():
-        if dtype.kind not in "iuf":
-            cells[name] = cells[name].astype("str").fillna("").str.strip()
-    return cells
-
-
-def _tidy(cells: pd.DataFrame, *, escaped: bool = False) -> pd.DataFrame:
-    """Drop stray spaces and empty rows."""
-    used = False
-    for name, column in _as_text(cells).items():
-        text = column.dtype.kind not in "iuf"
-        used |= (column != "").to_numpy() if text else column.notna().to_numpy()
-        if text and escaped:
-            cells[name] = _unescaped(column)
-    return cells[used]
-
-
-def _unescaped(column: pd.Series) -> pd.Series:
-    return column.str.replace(f"^'({FORMULA})", r"\1", regex=True)
+def _tidy(cells: pd.DataFrame, names: list[str], *, escaped: bool = False) -> pd.DataFrame:
+    """Name the columns, make text of all but numbers, and drop stray spaces and empty rows."""
+    columns, used = {}, np.zeros(len(cells), bool)
+    for position, (_, column) in enumerate(cells.items()):
+        if column.dtype.kind in "iuf":
+            used |= ~np.isnan(column.to_numpy(float))
+        else:
+            column = column.astype("str").fillna("").str.strip()
+            used |= (column != "").to_numpy()
+            if escaped:
+                column = column.str.replace(ESCAPED, r"\1", regex=True)
+        columns[position] = column
+    tidy = pd.DataFrame(columns, copy=False).set_axis(names, axis=1)
+    return tidy if used.all() else tidy[used]

@@ -16,7 +16,7 @@ from rarefault.io import guards
 from rarefault.io.manifests import Listing
 from rarefault.io.recordings import Recording, read_recording
 from rarefault.io.request import Request
-from rarefault.progress import progress_bar
+from rarefault.io.units import quantity
 
 SIGNAL_KINDS = ("vibration", "current", "transient")
 BATCH_SAMPLES = 4_000_000
@@ -28,6 +28,8 @@ Outcome = Recording | str
 
 def read_all(listing: Listing, request: Request) -> Dataset:
     """All recordings, with the channels and the unit that most of them have."""
+    from rarefault.progress import progress_bar  # Prediction starts faster without it.
+
     outcomes, size = [], 0
     with progress_bar("Reading", len(listing.paths)) as advance:
         for outcome in _read_each(listing, request):
@@ -125,14 +127,16 @@ def _infer_kind(info: pd.DataFrame, recordings: list[Recording]) -> str:
         stated = set(info["kind"].dropna().str.lower())
         if len(stated) == 1 and stated <= set(SIGNAL_KINDS):
             return stated.pop()
-    three_phase = [_is_three_phase(one.signal) for one in recordings[:20]]
+    three_phase = [_is_three_phase(one) for one in recordings[:20]]
     return "current" if "supply" in info or sum(three_phase) * 2 > len(three_phase) else "vibration"
 
 
-def _is_three_phase(signal: np.ndarray) -> bool:
+def _is_three_phase(recording: Recording) -> bool:
     """Phases cancel one another. Three axes of vibration do not."""
-    phases = signal[:3, :100_000].astype(float)
-    return len(phases) == 3 and phases.sum(axis=0).std() < 0.5 * phases.std(axis=1).min()
+    phases = recording.signal[:3, :100_000].astype(float)
+    in_amperes = quantity(recording.unit.split(",")[0]) == "current"
+    cancel = phases.sum(axis=0).std() < 0.5 * phases.std(axis=1).min()
+    return len(phases) == 3 and (in_amperes or cancel)
 
 
 def _size(outcome: Outcome) -> int:

@@ -8,7 +8,7 @@ import pandas as pd
 from rarefault.data import Dataset
 from rarefault.errors import InputError, warn
 from rarefault.io import roles
-from rarefault.io.cells import times
+from rarefault.io.cells import parse_numbers, times
 from rarefault.io.formats import format_of
 from rarefault.io.formats.columns import sort_columns
 from rarefault.io.manifests import MANIFEST, Listing, list_folder, read_manifest
@@ -64,20 +64,20 @@ def _form(path: Path, request: Request) -> str:
     names = [name.lower() for name in sheet.cells]
     if "file" in names:
         return "manifest"
-    labelled = bool(request.label) or "label" in names or "fault" in names
+    if not any(names):
+        return "recording"
+    sheet = replace(sheet, cells=sheet.cells.loc[:, ~sheet.cells.columns.duplicated()])
+    labels = _labels(sheet, request)
     if request.kind in SIGNAL_KINDS or request.rate:
-        if labelled and _labels_vary(sheet, request):
+        if labels is not None and labels.nunique() > 1:
             raise InputError(
                 "it has several labels, so it is not one recording. For a table or a series, say "
                 "so with --kind. A manifest lists its recordings in a column named `file`."
             )
         return "recording"
-    if not any(names):
-        return "recording"
-    sheet = replace(sheet, cells=sheet.cells.loc[:, ~sheet.cells.columns.duplicated()])
-    if _is_series(sheet, request, labelled):
+    if _is_series(sheet, labels):
         return "series"
-    if labelled or request.group or "group" in names:
+    if labels is not None or request.group or "group" in names:
         return "table"
     if len(names) == 1 or request.channel or _has_time_axis(sheet):
         return "recording"
@@ -88,30 +88,32 @@ def _form(path: Path, request: Request) -> str:
     return "table"
 
 
-def _label_column(sheet: Sheet, request: Request) -> pd.Series:
+def _labels(sheet: Sheet, request: Request) -> pd.Series | None:
     named = roles.find_roles(sheet.cells, request)
-    return sheet.cells[next(name for name, role in named.items() if role == "label")]
+    return next((sheet.cells[name] for name, role in named.items() if role == "label"), None)
 
 
-def _labels_vary(sheet: Sheet, request: Request) -> bool:
-    return _label_column(sheet, request).nunique() > 1
-
-
-def _is_series(sheet: Sheet, request: Request, labelled: bool) -> bool:
-    """Dated rows at a steady step of a second or more, whose label seldom changes."""
+def _is_series(sheet: Sheet, labels: pd.Series | None) -> bool:
+    """Dated rows at a steady step of a second or more."""
     spelled = timestamps(sheet.cells)
-    if spelled is None:
+    if spelled is None or (labels is not None and not _rows_run_on(sheet, labels)):
         return False
-    if labelled:
-        label = _label_column(sheet, request)
-        asset = roles.find_asset(sheet.cells)
-        earlier = (label.groupby(sheet.cells[asset]) if asset else label).shift()
-        if (label != earlier).mean() > 1 / SHORTEST_STRETCH:
-            return False
     clock = times(spelled[spelled.str.strip() != ""])
     steps = clock.drop_duplicates().sort_values().diff().dt.total_seconds().dropna()
     steady = (steps / steps.median()).between(0.9, 1.1).mean() > 0.5
     return steady and steps.median() >= 1 and len(steps) * 100 > len(clock)
+
+
+def _rows_run_on(sheet: Sheet, labels: pd.Series) -> bool:
+    """Whether each row carries on from the last, in its label and values. A table's do not."""
+    asset = roles.find_asset(sheet.cells)
+    machines = sheet.cells[asset] if asset else labels.isna()
+    if (labels != labels.groupby(machines).shift()).mean() > 1 / SHORTEST_STRETCH:
+        return False
+    parsed = {name: parse_numbers(cells, sheet.decimal)[0] for name, cells in sheet.cells.items()}
+    # Ranks, so that sentinels do not count.
+    ranks = pd.DataFrame(parsed, labels.index).groupby([machines, labels]).rank(pct=True)
+    return bool((ranks.groupby([machines, labels]).diff().var() / ranks.var()).median() < 1)
 
 
 def _has_time_axis(sheet: Sheet) -> bool:

@@ -1,16 +1,20 @@
 """The `table` kind: a row of features an example."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from rarefault.data import Dataset
 from rarefault.errors import InputError, warn
 from rarefault.io import roles
-from rarefault.io.cells import holds_numbers, not_a_number, parse_numbers, texts
+from rarefault.io.cells import holds_numbers, not_a_number, parse_numbers, some_values, texts
 from rarefault.io.request import Request
 from rarefault.io.sheets import Sheet
 
 MOST_CATEGORIES = 100
+# These tend to give the label away. `label` gets here where --label chose another column.
+REMARKS = re.compile(r"label|group|(remark|comment|note)s?|description|备注", re.I)
 
 
 def read_table(sheet: Sheet, request: Request) -> Dataset:
@@ -49,16 +53,16 @@ def read_table(sheet: Sheet, request: Request) -> Dataset:
 
 
 def _is_feature(column: pd.Series) -> bool:
-    if column.name.lower() in ("label", "group"):  # Another column was chosen for that role.
+    if REMARKS.fullmatch(str(column.name)) or roles.is_time(column) or roles.is_identifier(column):
         return False
-    if roles.is_time(column) or roles.is_identifier(column):
-        return False
-    cells = texts(column)
-    cells = cells[cells != ""]
-    if cells.empty:
+    if not some_values(column):
         warn(f"Column '{column.name}' is empty, so it is not a feature.")
         return False
-    if not holds_numbers(column) and cells.nunique() > min(MOST_CATEGORIES, max(len(cells) / 2, 3)):
+    if holds_numbers(column):
+        return True
+    cells = column[column != ""]
+    roles.warn_of_lookalikes(cells)
+    if cells.nunique() > min(MOST_CATEGORIES, max(len(cells) / 2, 3)):
         warn(
             f"Column '{column.name}' is not a feature: its cells, such as '{cells.iloc[0]}', are "
             "neither plain numbers nor a few categories."

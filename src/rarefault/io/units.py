@@ -44,7 +44,7 @@ def quantity(unit: str) -> str | None:
 
 def split_unit(heading: str) -> tuple[str, str]:
     """The name and unit in a heading such as "Time (ms)" or "time_s". The unit may be ""."""
-    if match := re.fullmatch(r"(.*?) ?[(\[]([^()\[\]]+)[)\]]", heading):
+    if match := re.fullmatch(r"(.*?) ?[(\[（]([^()\[\]]+)[)\]）]", heading):
         return match[1], match[2]
     # Only for times: the endings of i_a or acc_m are not units.
     match = re.fullmatch(r"(t|time|timestamp)[_/ ](\w+)", heading, re.IGNORECASE)

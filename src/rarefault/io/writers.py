@@ -49,9 +49,11 @@ def write_dataset(data: Dataset, path: PathLike, inputs: Iterable[PathLike] = ()
 def write_csv(frame: pd.DataFrame, path: Path, separator: str = ",") -> None:
     """The CSV writer behind `write_table`, for use inside an atomic folder."""
     frame = frame.apply(_csv_cells).set_axis(_csv_cells(frame.columns.to_series()), axis=1)
-    text = frame.to_csv(index=False, sep=separator, lineterminator="\n")
+    texts = [frame.columns, *(column for _, column in frame.select_dtypes("str").items())]
+    plain = all(cells.dropna().str.isascii().all() for cells in texts)
     # Without a byte-order mark, Excel takes UTF-8 for the local code page.
-    path.write_text(text, "ascii" if text.isascii() else "utf-8-sig", newline="")
+    encoding = "utf-8" if plain else "utf-8-sig"
+    frame.to_csv(path, index=False, sep=separator, encoding=encoding, lineterminator="\n")
 
 
 def _csv_cells(column: pd.Series) -> pd.Series:

@@ -69,8 +69,11 @@ def _table_facts(data: Dataset) -> dict[str, Any]:
 
 def _signal_facts(data: Dataset) -> dict[str, Any]:
     samples = np.array([signal.shape[1] for signal in data.signals])
-    numbered = [str(number) for number in range(1, len(data.signals[0]) + 1)]
-    facts: dict[str, Any] = {"channels": list(data.channels or numbered), "samples": _span(samples)}
+    facts: dict[str, Any] = {
+        "channels": len(data.signals[0]),
+        "channel_names": list(data.channels or ()),
+        "samples": _span(samples),
+    }
     if data.kind == "series":
         ends = data.cut(np.arange(len(data)), samples - 1, samples).info["start"]
         return facts | {

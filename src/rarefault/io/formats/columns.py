@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rarefault.io import guards
-from rarefault.io.cells import CLOCK, NUMBER_LIKE, TIMESTAMP, mostly, numbers, times
+from rarefault.io.cells import CLOCK, DATE, NUMBER_LIKE, ZONE, mostly, numbers, times
 from rarefault.io.formats.channel import Channel, is_axis, timed_by
 from rarefault.io.sheets import Sheet, read_blocks
 from rarefault.io.units import split_unit
@@ -48,11 +48,11 @@ def sort_columns(sheet: Sheet) -> tuple[dict[int, Channel], list[Channel]]:
                 axes.append(channel)
             elif not np.isnan(channel.values[len(column) // 2 :]).all():
                 channels[position] = channel
-        elif mostly(column, f"(?:.+[T ])?{CLOCK}.*") and mostly(column, f"{TIMESTAMP}|{CLOCK}"):
+        elif mostly(column, f"(?:{DATE}[T ] ?)?{CLOCK}(?:{ZONE})?"):
             axes.append(Channel(name, _seconds(column), "s"))
     return channels, axes
 
 
 def _seconds(column: pd.Series) -> np.ndarray:
-    clock = times(column)
+    clock = times("2000-01-01 " + column if mostly(column, CLOCK) else column)
     return (clock - clock.iloc[0]).dt.total_seconds().to_numpy()
