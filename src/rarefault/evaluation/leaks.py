@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rarefault.data import Columns, Dataset, Fold, folds
-from rarefault.data.splits import NOT_MEASURABLE, _twins
+from rarefault.data import Columns, Dataset, Fold, duplicates, folds
+from rarefault.data.splits import NOT_MEASURABLE
 
 SLACK = 1.1  # Rates, speeds and lengths within this factor count as alike.
 GIVEAWAY_RECALL = 0.95
@@ -19,15 +19,15 @@ def shortcuts(data: Dataset) -> list[str]:
     """A sentence for each shortcut to a high score that the real examples in `data` offer."""
     data = data.take(~data.synthetic)
     splits = folds(data)
-    found = list(_duplicates(data, splits))
+    found = list(_repeats(data, splits))
     if data.labels is not None and data.info["label"].nunique() > 1:
         found += _giveaway_columns(data, splits) if data.kind == "table" else _tied_facts(data)
         found += _lone_sources(data, splits)
     return found
 
 
-def _duplicates(data: Dataset, splits: list[Fold]) -> Iterator[str]:
-    twins = _twins(data)
+def _repeats(data: Dataset, splits: list[Fold]) -> Iterator[str]:
+    twins = duplicates(data)
     noun = "rows" if data.kind == "table" else "recordings"
     if not (repeats := int(pd.Series(twins).duplicated().sum())):
         return
