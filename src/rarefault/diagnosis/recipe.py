@@ -1,5 +1,7 @@
 """What the Diagnoser needs from a way of getting from recordings to answers."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -24,6 +26,10 @@ class Recipe(Stored):
     def reasons(self, data: Dataset, picks: np.ndarray) -> list[str]:
         """The evidence for each answer, where `picks` are positions in `classes_`."""
         return [""] * len(data)
+
+    def examine(self, data: Dataset) -> tuple[np.ndarray, Callable[[np.ndarray], list[str]]]:
+        """The probabilities, and `reasons` as a function of the picks. They may share work."""
+        return self.probabilities(data), partial(self.reasons, data)
 
     def describe(self) -> str:
         """The recipe in a few words."""

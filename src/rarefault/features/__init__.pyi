@@ -1,6 +1,7 @@
 from .current import UNBALANCE as UNBALANCE
 from .envelope import ORDER_AXIS as ORDER_AXIS
 from .envelope import envelope_spectrum as envelope_spectrum
+from .heating import Heating as Heating
 from .naming import channel_names as channel_names
 from .patterns import Patterns as Patterns
 from .summary import readings as readings

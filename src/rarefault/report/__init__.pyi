@@ -5,5 +5,7 @@ from .blocks import Matrix as Matrix
 from .blocks import Note as Note
 from .blocks import Plot as Plot
 from .blocks import Table as Table
+from .evidence import Showcase as Showcase
+from .evidence import evidence_blocks as evidence_blocks
 from .page import Report as Report
 from .page import plain as plain

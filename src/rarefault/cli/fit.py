@@ -1,0 +1,66 @@
+"""rarefault fit"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from rarefault import workflows
+from rarefault.cli import options
+
+
+def command(
+    data: options.Data,
+    output: Annotated[Path, Option("--output", "-o", help="The model file to write.")],
+    augment: Annotated[
+        str, Option(help="A generator such as cwgan or smote, weights (class weights) or none.")
+    ] = "auto",
+    classifier: Annotated[
+        str, Option(help="linear, forest, lightgbm, svm, mlp, elm, cnn or resnet.")
+    ] = "auto",
+    target: options.Target = None,
+    adapt: Annotated[str, Option(help="How to use the target: none, ddc, tca or maan.")] = "auto",
+    view: Annotated[str, Option(help="What --adapt looks at: raw or envelope.")] = "auto",
+    unseen: Annotated[
+        str | None, Option(help="Bearing defects with no recordings: inner,outer,ball,cage.")
+    ] = None,
+    effort: Annotated[str, Option(help="normal, or thorough to try neural methods.")] = "normal",
+    false_alarms: Annotated[
+        float | None, Option(help="The share of healthy examples that may be called faulty.")
+    ] = None,
+    kind: options.Kind = None,
+    label: options.Label = None,
+    group: options.Group = None,
+    healthy: options.Healthy = None,
+    channel: options.Channel = None,
+    rate: options.Rate = None,
+    rpm: options.Rpm = None,
+    skip_bad: options.SkipBad = False,
+    checkpoint: options.Checkpoint = None,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Fit a diagnoser, or on healthy data alone a detector, and test it on held-out data."""
+    model = workflows.fit(
+        data,
+        output,
+        target=target,
+        augment=augment,
+        classifier=classifier,
+        adapt=adapt,
+        view=view,
+        unseen=options.names(unseen),
+        effort=effort,
+        false_alarms=false_alarms,
+        checkpoint=checkpoint,
+        seed=seed,
+        kind=kind,
+        label=label,
+        group=group,
+        healthy=healthy,
+        channel=channel,
+        rate=rate,
+        rpm=rpm,
+        skip_bad=skip_bad,
+    )
+    options.show(model.summary(), model.facts(), as_json)

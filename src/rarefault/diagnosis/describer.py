@@ -1,0 +1,61 @@
+"""From a Dataset of any kind to windows, and from windows to features."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from rarefault.data import Dataset, Windowing
+from rarefault.diagnosis.sampling import by_recording, sample_windows
+from rarefault.features import Heating, TableFeatures, channel_names, readings, summarise
+from rarefault.stored import Stored
+
+# A window of current must hold several cycles of the supply, whatever the sampling rate.
+CURRENT_SECONDS, CURRENT_SAMPLES = 0.5, (64, 8192)
+
+
+@dataclass
+class Describer(Stored):
+    """With `heating`, a series is described by how far its temperatures exceed expectation."""
+
+    windowing: Windowing
+    channels: tuple[str, ...] = ()
+    table: TableFeatures | None = None
+    heating: Heating | None = None
+
+    @classmethod
+    def fit(cls, data: Dataset) -> Self:
+        windowing = Windowing.fit(data)
+        if data.kind == "table":
+            return cls(windowing, table=TableFeatures.fit(data.table))
+        if data.kind == "current" and windowing.rate:
+            length = int(np.clip(CURRENT_SECONDS * windowing.rate, *CURRENT_SAMPLES))
+            windowing = Windowing.fit(data, length)
+        return cls(windowing, tuple(channel_names(windowing.channels, data.channels)))
+
+    def rows(self, X: Any) -> np.ndarray:
+        """All features of windows, for a classifier."""
+        if self.table:
+            return self.table.transform(X)
+        if self.heating:
+            return self.heating.excess(X).mean(-1)
+        return summarise(self.windowing.kind, X, self.windowing.rate)
+
+    def levels(self, X: Any) -> np.ndarray:
+        """The same without a table's ratios, which add nothing to a whitened distance."""
+        return self.table.levels(X) if self.table else self.rows(X)
+
+    def readings(self, X: Any) -> dict[str, np.ndarray]:
+        """The features that reasons quote, by name."""
+        if self.table:
+            return self.table.readings(X)
+        if self.heating:
+            names = (f"unexplained heat in {self.channels[at]}" for at in self.heating.followers)
+            return dict(zip(names, self.rows(X).T, strict=True))
+        return readings(self.windowing.kind, X, self.windowing.rate, self.channels)
+
+    def mean_readings(self, data: Dataset) -> np.ndarray:
+        """A row of readings for each example."""
+        X, owners = sample_windows(self.windowing, data)
+        values = np.reshape(list(self.readings(X).values()), (-1, len(owners))).T
+        return by_recording(values, owners)

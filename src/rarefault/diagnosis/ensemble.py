@@ -1,0 +1,122 @@
+"""Weighing recipes against each other on held-out data, which also calibrates them."""
+
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from typing import Self
+
+import numpy as np
+
+from rarefault.data import Dataset, folds
+from rarefault.diagnosis.held_out import STRETCHES_A_CLASS, HeldOut, hold_out
+from rarefault.diagnosis.recipe import Recipe
+from rarefault.diagnosis.sampling import class_weights
+
+SMOOTHING = 1e-3  # No recipe can rule a class out on its own.
+PRIOR_SPREAD = 0.5
+LEAST_SHARE = 0.1  # Of the greatest weight. A recipe with less is dropped.
+ADAPTED_SHARE = 0.5
+
+
+class Ensemble(Recipe):
+    """Multiplies its members' probabilities, each raised to a weight.
+
+    The weights are those that make held-out answers likeliest. Their ratios choose among the
+    members, and their sum sets the confidence. `adapted` recipes cannot be judged on labelled
+    data, so they get a fixed share. With `single_split`, for slow members, one fold is tested.
+    """
+
+    def __init__(
+        self,
+        members: Sequence[Recipe],
+        adapted: Sequence[Recipe] = (),
+        single_split: bool = False,
+        random_state: int | None = None,
+    ) -> None:
+        self.members, self.adapted = list(members), list(adapted)
+        self.single_split, self.random_state = single_split, random_state
+
+    def fit(self, data: Dataset, target: Dataset | None = None) -> Self:
+        if len(self.members) == 1 and not self.adapted:
+            self._fit_members(data, target)  # One member has nothing to be weighed against.
+        else:
+            self.fit_and_test(data, target)
+        return self
+
+    def fit_and_test(
+        self, data: Dataset, target: Dataset | None = None, most: int = STRETCHES_A_CLASS
+    ) -> tuple[HeldOut, np.ndarray] | None:
+        """Fit, and return the members' held-out answers with the weights that they were given."""
+        self._fit_members(data, target)
+        splits = folds(data, seed=self.random_state) if self.members else []
+        if self.single_split:
+            splits = sorted(splits, key=lambda fold: -fold.test.info["label"].nunique())[:1]
+        held = hold_out(self.members, splits, self.classes_, most)
+        if held is None:
+            return None
+        weights = best_weights(held)
+        if target is not None:  # Sureness earned on one machine does not carry over to another.
+            weights /= max(weights.sum(), 1)
+        shares = [*weights, *[ADAPTED_SHARE * weights.sum()] * len(self.adapted)]
+        self.fitted_ = [recipe for recipe, share in zip(self.fitted_, shares, strict=True) if share]
+        self.weights_ = np.array([share for share in shares if share])
+        return held, weights
+
+    def examine(self, data: Dataset) -> tuple[np.ndarray, Callable[[np.ndarray], list[str]]]:
+        probabilities, reasons = zip(*(r.examine(data) for r in self.fitted_), strict=True)
+        return pooled(np.stack(probabilities, axis=1), self.weights_), reasons[0]
+
+    def probabilities(self, data: Dataset) -> np.ndarray:
+        return self.examine(data)[0]
+
+    def reasons(self, data: Dataset, picks: np.ndarray) -> list[str]:
+        return self.fitted_[0].reasons(data, picks)
+
+    def describe(self) -> str:
+        if len(self.fitted_) == 1:
+            return self.fitted_[0].describe()
+        shares = zip(self.fitted_, self.weights_ / self.weights_.sum(), strict=True)
+        return ", ".join(f"{recipe.describe()} ({share:.0%})" for recipe, share in shares)
+
+    def _fit_members(self, data: Dataset, target: Dataset | None) -> None:
+        self.fitted_ = [deepcopy(r).fit(data, target) for r in [*self.members, *self.adapted]]
+        self.classes_ = self.fitted_[0].classes_
+        self.weights_ = np.full(len(self.fitted_), 1 / len(self.fitted_))
+
+
+def pooled(probabilities: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """One row of probabilities from (examples, recipes, classes)."""
+    odds = np.exp(weights @ np.log(probabilities + SMOOTHING))
+    return odds / odds.sum(1, keepdims=True)
+
+
+def best_weights(held: HeldOut, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """The likeliest weights for these rows. With few recordings they stay near equal shares."""
+    from scipy.optimize import minimize
+
+    codes, probabilities = held.codes[rows], held.probabilities[rows]
+    equal = np.full(probabilities.shape[1], 1 / probabilities.shape[1])
+    recordings = np.array([len(set(held.recordings[rows][codes == c])) for c in np.unique(codes)])
+    if len(recordings) < 2:
+        return equal
+    # The rare classes limit what can be learnt, however many examples the common one has.
+    evidence = class_weights(codes) * len(recordings) / np.mean(1 / recordings)
+
+    def loss(weights: np.ndarray) -> float:
+        likelihoods = pooled(probabilities, weights)[np.arange(len(codes)), codes]
+        return (
+            -evidence @ np.log(likelihoods) + ((weights - equal) ** 2).sum() / PRIOR_SPREAD**2 / 2
+        )
+
+    weights = minimize(loss, equal, bounds=[(0.01, 10)] * len(equal)).x
+    return np.where(weights < LEAST_SHARE * weights.max(), 0, weights)
+
+
+def unflattered(held: HeldOut) -> np.ndarray:
+    """The held-out probabilities, each pooled with weights chosen on other examples alone."""
+    parts = held.folds if np.ptp(held.folds) else np.unique_inverse(held.recordings)[1] % 2
+    result = np.empty_like(held.probabilities[:, 0])
+    for part in np.unique(parts):
+        result[parts == part] = pooled(
+            held.probabilities[parts == part], best_weights(held, parts != part)
+        )
+    return result

@@ -1,0 +1,168 @@
+"""A fitted diagnoser, as it is saved. Loading and using it needs no scikit-learn."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rarefault import io
+from rarefault.data import Dataset, Windowing
+from rarefault.diagnosis.detector import Detector
+from rarefault.diagnosis.held_out import where_possible
+from rarefault.diagnosis.intake import Intake
+from rarefault.diagnosis.profile import Profile
+from rarefault.diagnosis.recipe import Recipe
+from rarefault.diagnosis.sampling import WHOLE_KINDS, stretches, window_samples
+from rarefault.diagnosis.sensors import SensorCheck
+from rarefault.diagnosis.summary import summary_text
+from rarefault.errors import InputError
+from rarefault.stored import Stored
+
+BATCH_SAMPLES, BATCH_ROWS = 4_000_000, 20_000
+
+
+@dataclass
+class Model(Stored):
+    """`healthy` marks the classes that mean no fault.
+
+    With a `threshold`, the answer is a fault exactly where the faults' probability exceeds it.
+    """
+
+    options: dict[str, Any]
+    intake: Intake
+    sensors: SensorCheck | None
+    profile: Profile
+    recipe: Recipe
+    healthy: np.ndarray
+    threshold: float | None
+    findings: dict[str, Any]
+
+    @property
+    def windowing(self) -> Windowing:
+        return self.profile.describer.windowing
+
+    def facts(self) -> dict[str, Any]:
+        """What the model expects and scored, as plain data."""
+        return self.findings
+
+    def summary(self) -> str:
+        return summary_text(self.findings)
+
+    def diagnose(self, data: Dataset, every: float | None = None) -> pd.DataFrame:
+        """The answers table. It is an error if none of the examples suits the model."""
+        answers, usable = self.answer(self.cut(data, every))
+        require_usable(answers, usable)
+        return answers
+
+    def cut(self, data: Dataset, every: float | None) -> Dataset:
+        """Stretches of `every` seconds with their `start` and `end`; a series is always cut."""
+        if every is None and data.kind != "series":
+            return data
+        if data.kind in WHOLE_KINDS:
+            raise InputError(f"--every cuts long recordings, and a {data.kind} is answered whole.")
+        rates, needed = data.numbers("rate"), window_samples(self.windowing, data)
+        samples = needed if every is None else np.nan_to_num(np.round(every * rates), nan=2**62)
+        if every is not None and (not 0 < every < 1e9 or (samples < needed).any()):
+            shortest = self.windowing.length / (self.windowing.rate or 1)
+            raise InputError(
+                f"--every {every:g} cannot hold a window. Give {shortest:.3g} s or more."
+            )
+        pieces, owners = stretches(data, samples)
+        seconds = np.array([signal.shape[1] for signal in pieces.signals]) / rates[owners]
+        if data.kind == "series" and "start" in pieces.info:
+            start, lasting = pieces.info["start"], pd.to_timedelta(seconds, unit="s").round("ms")
+        else:
+            start, lasting = pieces.info["first_sample"] / rates[owners], seconds
+        return replace(pieces, info=pieces.info.assign(_start=start, _end=start + lasting))
+
+    def answer(self, data: Dataset) -> tuple[pd.DataFrame, np.ndarray]:
+        """A row for each example, and which of them could be read and suited the model."""
+        identity = io.identity(data).assign(
+            **{name: data.info[f"_{name}"] for name in ("start", "end") if f"_{name}" in data.info}
+        )
+        data, problems = self.intake.conform(data)
+        usable = problems == ""
+        problems[usable] = self._faults_of_measuring(data.take(usable))
+        data = replace(data, info=data.info.assign(file="it"))  # What messages call an example.
+        parts = []
+        for batch in _batches(data, np.flatnonzero(problems == "")):
+            for rows, result in where_possible(self._answer, data, batch):
+                if isinstance(result, InputError):
+                    problems[rows], usable[rows] = str(result), False
+                else:
+                    parts.append(result.set_axis(rows))
+        answers = pd.concat(parts or [self._frame([], np.empty((0, len(self.healthy))), [], [])])
+        answers = answers.reindex(range(len(data))).assign(problem=problems.astype(str))
+        answers["reason"] = answers["reason"].fillna("")
+        return pd.concat(
+            [identity.drop(columns=answers.columns, errors="ignore"), answers], axis=1
+        ), usable
+
+    def _faults_of_measuring(self, data: Dataset) -> list[str]:
+        if self.sensors is None:
+            table = self.profile.describer.table
+            assert table is not None
+            if missing := [name for name in table.columns.names if name not in data.table]:
+                raise InputError(f"The table lacks these columns: {', '.join(map(str, missing))}.")
+            empty = data.table[table.columns.names].isna().all(axis=1)
+            return np.where(empty, "all of its features are empty", "").tolist()
+        facts = zip(data.signals, data.numbers("rpm"), strict=True)
+        return [self.sensors.problem(x, rpm, self.profile.describer.channels) for x, rpm in facts]
+
+    def _answer(self, data: Dataset) -> pd.DataFrame:
+        data = data.without_labels()
+        novel = self.profile.novel(data)
+        probabilities, explain = self.recipe.examine(data)
+        picks = decide(probabilities, self.healthy, self.threshold)
+        reasons = explain(picks)
+        if not any(reasons):
+            readings = self.profile.describer.mean_readings(data)
+            reasons = self.profile.evidence.reasons(readings, picks)
+        if table := self.profile.describer.table:
+            reasons = _noting_gaps(reasons, table.unexpected_gaps(data.table))
+        return self._frame(picks, probabilities, novel, reasons)
+
+    def _frame(
+        self, picks: Any, probabilities: np.ndarray, novel: Any, reasons: Any
+    ) -> pd.DataFrame:
+        classes, picks = self.recipe.classes_.astype(object), np.asarray(picks, int)
+        columns: dict[str, Any] = {
+            "prediction": pd.Series(classes[picks], dtype=object),
+            "confidence": probabilities[np.arange(len(picks)), picks],
+        }
+        if isinstance(self.recipe, Detector):
+            columns["score"] = Detector.scores_from(probabilities)
+        columns |= {f"p_{label}": p for label, p in zip(classes, probabilities.T, strict=True)}
+        columns |= {"novel": pd.array(novel, "boolean"), "reason": pd.array(reasons, "str")}
+        return pd.DataFrame(columns)
+
+
+def decide(probabilities: np.ndarray, healthy: np.ndarray, threshold: float | None) -> np.ndarray:
+    """The position of each answer among the classes."""
+    if threshold is None:
+        return probabilities.argmax(1)
+    alarmed = probabilities[:, ~healthy].sum(1, keepdims=True) > threshold
+    return np.where(alarmed != healthy, probabilities, -1).argmax(1)
+
+
+def require_usable(answers: pd.DataFrame, usable: np.ndarray, source: object = "The data") -> None:
+    if not usable.any():
+        first = answers.iloc[0]
+        name = first.get("file", "the first example")
+        raise InputError(f"{source}: nothing can be answered. {name}: {first['problem']}")
+
+
+def _batches(data: Dataset, rows: np.ndarray) -> list[np.ndarray]:
+    sizes = np.array([data.signals[row].size for row in rows]) if data.kind != "table" else None
+    filled = (
+        np.arange(len(rows)) // BATCH_ROWS if sizes is None else sizes.cumsum() // BATCH_SAMPLES
+    )
+    return np.split(rows, np.flatnonzero(np.diff(filled)) + 1)
+
+
+def _noting_gaps(reasons: list[str], gaps: list[str]) -> list[str]:
+    return [
+        f"{reason}; no known value for {names}".removeprefix("; ") if names else reason
+        for reason, names in zip(reasons, gaps, strict=True)
+    ]

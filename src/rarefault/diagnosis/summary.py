@@ -1,0 +1,89 @@
+"""A model's findings as a few lines of text."""
+
+from typing import Any
+
+from rich.cells import cell_len
+
+MOST_NAMED = 12
+
+
+def summary_text(facts: dict[str, Any]) -> str:
+    lines = [f"Input:   {_input(facts)}", f"Recipe:  {facts['recipe']}", ""]
+    lines += [*_aligned(_class_rows(facts)), ""]
+    if facts["synthetic"]:
+        lines.append(f"{facts['synthetic']} synthetic examples were trained on, and never tested.")
+    if "split" not in (facts["false_alarms"] or {}):
+        lines.append(_accuracy(facts["held_out"]))
+    if facts["false_alarms"]:
+        lines.append(alarm_note(facts["false_alarms"]))
+    if target := facts["target"]:
+        shares = ", ".join(f"{label} {share:.0%}" for label, share in target["shares"].items())
+        lines += [
+            f"Target:  {target['verdict']}",
+            f"Its {target['examples']} examples are predicted as: {shares}.",
+            "Accuracy on the target is not measurable without its labels.",
+        ]
+    return "\n".join(lines)
+
+
+def alarm_note(alarms: dict[str, Any]) -> str:
+    rate, tested = f"{100 * alarms['rate']:g}%", alarms["tested"]
+    split = f" (split by {alarms['split']})" if tested and "split" in alarms else ""
+    if alarms["enough"]:
+        return f"Set for {rate} false alarms on {tested} held-out healthy examples{split}."
+    outcome = "The threshold lies beyond them all" if tested else "False alarms are not measurable"
+    return (
+        f"There is too little healthy data to set {rate} false alarms: that takes "
+        f"{alarms['needed']} held-out examples, and there are {tested}{split}. {outcome}."
+    )
+
+
+def _input(facts: dict[str, Any]) -> str:
+    names = list(map(str, facts["columns"] or facts["channels"]))
+    more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
+    parts = [facts["kind"], ", ".join(names[:MOST_NAMED]) + more]
+    if facts["unit"]:
+        parts.append(f"in {facts['unit']}")
+    if rate := facts["rate"]:
+        parts.append(f"a row every {1 / rate:g} s" if facts["kind"] == "series" else f"{rate:g} Hz")
+    if facts["window"]:
+        parts.append(f"windows of {facts['window']}")
+    if facts["rpm"]:
+        parts.append(" to ".join(dict.fromkeys(f"{speed:g}" for speed in facts["rpm"])) + " rpm")
+    return "; ".join(parts)
+
+
+def _class_rows(facts: dict[str, Any]) -> list[list[str]]:
+    held = facts["held_out"] or {"recall": {}}
+    rows = [["class", "examples", "held-out recall", "tested", "split by"]]
+    for label, count in facts["classes"].items():
+        figures = ["not measurable", "", ""]
+        if label in held["recall"]:
+            figures = [
+                f"{held['recall'][label]:.1%}",
+                str(held["tested"][label]),
+                held["split"][label],
+            ]
+        rows.append([str(label), str(count), *figures])
+    return rows if facts["held_out"] else [row[:2] for row in rows]
+
+
+def _accuracy(held: dict[str, Any] | None) -> str:
+    if held is None or held["balanced_accuracy"] is None:
+        return "Balanced accuracy is not measurable: not every class could be held out and tested."
+    split = "a single split" if held["folds"] == 1 else f"{held['folds']} folds"
+    text = f"Held-out balanced accuracy: {held['balanced_accuracy']:.1%}, from {split}."
+    if "time" in held["split"].values():
+        text += " A split by time tests the same recording, so expect less on new ones."
+    return text
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "".join(
+            cell + " " * (width + 2 - cell_len(cell))
+            for cell, width in zip(row, widths, strict=True)
+        ).rstrip()
+        for row in rows
+    ]

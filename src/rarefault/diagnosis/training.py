@@ -1,0 +1,106 @@
+"""Fitting a Model: its recipe, its checks, and the findings that its summary reports."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rarefault.data import Dataset, encode_labels
+from rarefault.diagnosis import findings
+from rarefault.diagnosis.choices import as_ensemble, make_recipe
+from rarefault.diagnosis.detector import Detector
+from rarefault.diagnosis.ensemble import Ensemble, pooled, unflattered
+from rarefault.diagnosis.held_out import STRETCHES_A_CLASS, alarm_threshold, examples_needed
+from rarefault.diagnosis.intake import Intake
+from rarefault.diagnosis.model import Model, decide
+from rarefault.diagnosis.profile import Profile
+from rarefault.diagnosis.recipe import Recipe
+from rarefault.diagnosis.sensors import SensorCheck
+from rarefault.diagnosis.summary import alarm_note
+from rarefault.errors import InputError, warn
+
+
+def train(data: Dataset, target: Dataset | None, options: dict[str, Any]) -> Model:
+    """`options` are the Diagnoser's parameters."""
+    rate, seed, adapt = options["false_alarms"], options["random_state"], options["adapt"]
+    if rate is not None and not 0 < rate < 1:
+        raise InputError(f"--false-alarms is a share between 0 and 1, such as 0.01, not {rate}.")
+    if adapt != "auto" and target is None:
+        raise InputError(f"--adapt {adapt} needs --target: unlabelled data to adapt to.")
+    chosen = {name: value for name, value in options.items() if name != "false_alarms"}
+    recipe = make_recipe(data.kind, **chosen, has_target=target is not None)
+
+    intake = Intake.fit(data)
+    data = _labelled(intake.require(data))
+    target = None if target is None else intake.require(target.without_labels())
+    if data.info["label"].nunique() == 1 and not options["unseen"]:
+        if (options["augment"], options["classifier"], adapt) != ("auto",) * 3:
+            raise InputError(
+                "The data holds one class, so only a detector can be fitted. Leave out --augment, "
+                "--classifier and --adapt, or name the column of classes with --label."
+            )
+        data = replace(data, info=data.info.assign(label="healthy", fault="healthy"))
+        recipe = detector = Detector(rate or Detector.false_alarms, seed).fit(data)
+        threshold, results = None, findings.of_detector(detector)
+    else:
+        recipe = ensemble = as_ensemble(recipe, adapt != "auto", seed)
+        threshold, results = _fit_classifier(ensemble, data, target, rate)
+    if rate is not None and not results["false_alarms"]["enough"]:
+        warn(alarm_note(results["false_alarms"]))
+
+    rng, healthy = np.random.default_rng(seed), _healthy(recipe, data)
+    profile = Profile.fit(data, target, recipe.classes_, healthy, rng)
+    sensors = None if data.kind == "table" else _sensor_check(data, target, rng)
+    model = Model(options, intake, sensors, profile, recipe, healthy, threshold, {})
+    model.findings = findings.of_model(model, data, target, results)
+    return model
+
+
+def _fit_classifier(
+    ensemble: Ensemble, data: Dataset, target: Dataset | None, rate: float | None
+) -> tuple[float | None, dict[str, Any]]:
+    """The threshold for `rate`, and the held-out results."""
+    if rate is not None and "healthy" not in data.meanings().values():
+        raise InputError("--false-alarms needs to know which label is healthy. Give --healthy.")
+    most = max(STRETCHES_A_CLASS, examples_needed(rate) if rate else 0)
+    tested = ensemble.fit_and_test(data, target, most)
+    if tested is None:
+        return None, {"held_out": None, "false_alarms": findings.alarms(rate, 0)}
+    (held, weights), healthy = tested, _healthy(ensemble, data)
+
+    def threshold_for(probabilities: np.ndarray) -> float | None:
+        if rate is None or not healthy[held.codes].any():
+            return None
+        scores = probabilities[healthy[held.codes]][:, ~healthy].sum(1)
+        found = alarm_threshold(scores, rate)
+        return max(float(scores.max()), 0.5) if found is None else found
+
+    fair = unflattered(held)
+    picks = decide(fair, healthy, threshold_for(fair))
+    return threshold_for(pooled(held.probabilities, weights)), {
+        "held_out": findings.of_held_out(held, picks, ensemble.classes_),
+        "false_alarms": findings.alarms(rate, int(healthy[held.codes].sum())),
+    }
+
+
+def _labelled(data: Dataset) -> Dataset:
+    """Data without labels is taken to be healthy, and so is a lone class of unknown meaning."""
+    if "label" not in data.info or data.info["label"].isna().all():
+        return replace(data, info=data.info.assign(label="healthy"))
+    classes, _ = encode_labels(data.labels, len(data))
+    if len(classes) > 1:
+        return data
+    if data.meanings().get(classes[0], "healthy") != "healthy":
+        raise InputError(f"All examples are of the fault '{classes[0]}'. Add healthy ones.")
+    return replace(data, info=data.info.assign(fault="healthy"))
+
+
+def _healthy(recipe: Recipe, data: Dataset) -> np.ndarray:
+    meanings = data.meanings()
+    return np.array([meanings.get(label) == "healthy" for label in recipe.classes_.tolist()])
+
+
+def _sensor_check(data: Dataset, target: Dataset | None, rng: np.random.Generator) -> SensorCheck:
+    both = data if target is None else Dataset.concat([data, target])
+    return SensorCheck.fit(both, pd.factorize(both.info["label"], use_na_sentinel=False)[0], rng)

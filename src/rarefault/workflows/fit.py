@@ -1,0 +1,48 @@
+"""Fit a diagnoser on files, and save it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from rarefault import io, nn
+from rarefault.atomic import PathLike, check_output
+from rarefault.data import Dataset
+from rarefault.diagnosis import Diagnoser
+
+
+def fit(
+    data: Dataset | PathLike,
+    output: PathLike | None = None,
+    *,
+    target: Dataset | PathLike | None = None,
+    augment: Any = "auto",
+    classifier: Any = "auto",
+    adapt: str = "auto",
+    view: str = "auto",
+    unseen: Sequence[str] = (),
+    effort: str = "normal",
+    false_alarms: float | None = None,
+    checkpoint: PathLike | None = None,
+    seed: int = 0,
+    **reading: Any,
+) -> Diagnoser:
+    """The options are the Diagnoser's, and `reading` holds those of `load`."""
+    if not isinstance(data, Dataset):
+        data = io.load(data, **reading)
+    if target is not None and not isinstance(target, Dataset):
+        target = load_target(target, data, reading)
+    if output is not None:
+        check_output(output, [*data.sources, *(target.sources if target else ())])
+    model = Diagnoser(augment, classifier, adapt, unseen, effort, false_alarms, seed, view)
+    with nn.checkpoints(checkpoint):
+        model.fit(data, target=target)
+    if output is not None:
+        model.save(output)
+    return model
+
+
+def load_target(path: PathLike, data: Dataset, reading: dict[str, Any]) -> Dataset:
+    """Read unlabelled data of the same kind as `data`, with the options that apply to it."""
+    unlabelled = {k: v for k, v in reading.items() if k not in ("label", "group", "healthy")}
+    target = io.load(path, **unlabelled | {"kind": data.kind})
+    return replace(target, table=target.table.filter(data.table.columns))

@@ -1,0 +1,75 @@
+"""Answer files with a saved model, in bounded memory."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from rarefault import io
+from rarefault import report as reports
+from rarefault.atomic import PathLike, check_output
+from rarefault.data import Dataset
+from rarefault.diagnosis.model import Model, require_usable
+
+if TYPE_CHECKING:
+    from rarefault.diagnosis import Diagnoser
+
+
+def predict(
+    model: "Diagnoser | PathLike",
+    data: Dataset | PathLike,
+    output: PathLike | None = None,
+    *,
+    report: PathLike | None = None,
+    every: float | None = None,
+    **reading: Any,
+) -> pd.DataFrame:
+    """The answers table, also written to `output`, with its evidence in the folder `report`.
+
+    An example that cannot be answered gets a `problem`. It is an error only if none can be read or
+    suits the model. `reading` holds `channel`, `rate` and `rpm`, as in `load`.
+    """
+    inputs = [Path(given) for given in (model, data) if isinstance(given, str | Path)]
+    fitted = Model.load(model) if isinstance(model, str | Path) else model.model_
+    for path, folder in ((output, False), (report, True)):
+        if path is not None:
+            check_output(path, inputs, folder=folder)
+
+    parts, usable = [], []
+    showcase = reports.Showcase(fitted) if report is not None else None
+    for batch in _batches(fitted, data, reading):
+        inputs += batch.sources
+        examples = fitted.cut(batch, every)
+        answers, suited = fitted.answer(examples)
+        parts.append(answers)
+        usable.append(suited)
+        if showcase:
+            showcase.consider(examples, answers)
+    answers = pd.concat(parts, ignore_index=True)
+    require_usable(
+        answers, np.concatenate(usable), "The data" if isinstance(data, Dataset) else data
+    )
+
+    if output is not None:
+        io.write_table(answers, output, inputs)
+    if showcase and report is not None:
+        showcase.write(report, answers, inputs)
+    return answers
+
+
+def _batches(model: Model, data: Dataset | PathLike, reading: dict[str, Any]) -> Iterable[Dataset]:
+    if isinstance(data, Dataset):
+        return [data]
+    intake, columns = model.intake, None
+    if table := model.profile.describer.table:
+        columns = dict(zip(table.columns.names, ~table.columns.categorical, strict=True))
+    return io.stream(
+        data,
+        kind=intake.kind,
+        channels=intake.channels,
+        unit=intake.unit,
+        columns=columns,
+        **reading,
+    )
