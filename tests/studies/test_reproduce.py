@@ -121,7 +121,7 @@ def test_ldcgan_scores_three_channels_beside_pca(tmp_path):
 
 def test_maan_reports_false_alarms_for_other_rows_of_one_manifest(tmp_path, monkeypatch, cli):
     monkeypatch.setattr(diagnosis, "AdaptedRecipe", OneAnswer)
-    monkeypatch.setattr(transfer, "TEST_EXAMPLES", 5)
+    monkeypatch.setattr(transfer, "MOST_TEST_EXAMPLES", 5)
     monkeypatch.setattr(maan, "plots", type("NoPlots", (), {"scatter": lambda _, title: title}))
     cli("simulate", "bearing", "-o", tmp_path / "rig", "--counts", "healthy=2,inner=2",
         "--rpm", 1500, "--rpm", 1800)  # fmt: skip
@@ -135,7 +135,7 @@ def test_maan_reports_false_alarms_for_other_rows_of_one_manifest(tmp_path, monk
         "ddc": 1,
         "maan": 1,
     }
-    assert (table.accuracy == 0.5).all()
+    assert (table.balanced_accuracy == 0.5).all()
 
 
 @pytest.mark.parametrize(

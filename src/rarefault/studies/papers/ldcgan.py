@@ -71,6 +71,7 @@ def study(data: Dataset, settings: Settings) -> Findings:
         table,
         f"Each method's closest output to {len(X_test)} later windows. SSIM slides over "
         f"{measures.SSIM_WINDOW} rows; it and PSNR take each channel's range in those windows. "
+        "R² is over all windows together, so their differences in level count towards it. "
         "The paper reports R² above 0.95, SSIM of 0.98 and PSNR near 40 dB.",
     )
     caption = (

@@ -30,7 +30,7 @@ METHODS = {
     "maan-spectrum": ("maan", "spectrum", "0.87"),
 }
 VIEWS = ("raw", "envelope")
-FIGURES = ("accuracy", "macro_f1", "false_alarms")
+FIGURES = ("balanced_accuracy", "macro_f1", "false_alarms")
 MAPPED_EXAMPLES = 200  # of each machine
 
 
@@ -129,16 +129,18 @@ def _plots(
 def _conclusion(table: pd.DataFrame) -> str:
     sentences = []
     for view, rows in table.groupby("view", sort=False):
-        ranked = rows.sort_values("accuracy", ascending=False, kind="stable")
-        listed = ", ".join(f"{row.method} {row.accuracy:.3f}" for row in ranked.itertuples())
-        sentences.append(f"Accuracy on the target with the {view} view: {listed}.")
+        ranked = rows.sort_values("balanced_accuracy", ascending=False, kind="stable")
+        listed = ", ".join(
+            f"{row.method} {row.balanced_accuracy:.3f}" for row in ranked.itertuples()
+        )
+        sentences.append(f"Balanced accuracy with the {view} view: {listed}.")
     return " ".join(sentences)
 
 
 def _caption(snr: float, healthy_share: float | None) -> str:
     share = "" if healthy_share is None else f", {healthy_share:.0%} healthy while adapting"
     return (
-        "Equally many examples of each class from the last fifth of the target's recordings, at "
+        "Tested on the last fifth of the target's recordings, at "
         f"{snr:g} dB{share}. A raw example is one window, an envelope one about a second. The "
         "paper goes to another machine and back; from load to load its MAAN has 0.77 to 0.80."
     )

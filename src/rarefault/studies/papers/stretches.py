@@ -44,10 +44,14 @@ def draw(
             f"{data.name(int(places.argmin()))} is too short: once it is split by time, a part has "
             f"{lengths(data).min()} samples, and one example takes {samples}. Record for longer."
         )
-    drawn = []
+    rows, starts = [], []
     for label, count in counts.items():
         own = np.flatnonzero(data.info["label"] == label)
-        drawn.append(rng.choice(own, count, p=places[own] / places[own].sum()))
-    rows = np.concatenate(drawn)
-    starts = rng.integers(places[rows])
-    return data.cut(rows, starts, starts + samples)
+        edges = np.cumulative_sum(places[own], include_initial=True)
+        # One place in each of `count` equal parts, so that no recording is missed by chance.
+        chosen = ((rng.permutation(count) + rng.random(count)) * edges[-1] / count).astype(int)
+        holders = np.searchsorted(edges, chosen, side="right") - 1
+        rows.append(own[holders])
+        starts.append(chosen - edges[holders])
+    firsts = np.concatenate(starts)
+    return data.cut(np.concatenate(rows), firsts, firsts + samples)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from rarefault.data import Dataset, common_rate
 from rarefault.errors import InputError
@@ -10,7 +11,7 @@ from rarefault.studies.papers import stretches
 
 # The paper's shares are 7 : 1 : 2. Nothing is selected here, so the middle one is a gap.
 TRAINING_PART, TEST_PART = (0.0, 0.7), (0.8, 1.0)
-TEST_EXAMPLES = 100  # of each class
+MOST_TEST_EXAMPLES = 100  # of each class
 TARGET_STRETCHES = 100  # where the healthy share is set
 
 
@@ -53,14 +54,14 @@ class Transfer:
         machines = self.later_source, self.later_target
         rates = np.array([data.numbers("rate")[0] for data in machines])
         windows = np.ceil(stretches.WINDOW * rates / common_rate(rates)).astype(int)
-        counts = dict.fromkeys(sorted(set(self.source.info["label"])), TEST_EXAMPLES)
-        rng = np.random.default_rng(seed)
-        return [
-            stretches.draw(
-                data, counts, window if view == "raw" else max(window, _long_stretch(data)), rng
-            )
-            for data, window in zip(machines, windows, strict=True)
-        ]
+        rng, examples = np.random.default_rng(seed), []
+        for data, window in zip(machines, windows, strict=True):
+            samples = window if view == "raw" else max(window, _long_stretch(data))
+            totals = pd.Series(stretches.lengths(data)).groupby(data.labels).sum()
+            # Overlapping by half on average; more would only repeat the same answers.
+            counts = (2 * totals // samples).clip(1, MOST_TEST_EXAMPLES)
+            examples.append(stretches.draw(data, counts.to_dict(), samples, rng))
+        return examples
 
 
 def _shared_classes(source: Dataset, target: Dataset) -> tuple[Dataset, Dataset]:
