@@ -12,9 +12,9 @@ from rarefault.data import Dataset, Windowing, encode_labels
 from rarefault.diagnosis.recipe import Recipe
 from rarefault.diagnosis.vibration_adaptation import adapt
 from rarefault.diagnosis.vibration_blend import Blend, probabilities_from
-from rarefault.diagnosis.vibration_reasons import PLACES, reason
+from rarefault.diagnosis.vibration_reasons import PLACES, reasons_for
 from rarefault.diagnosis.vibration_rhythms import Rhythms, rates
-from rarefault.diagnosis.vibration_stretches import Stretches, cut_stretches, measure
+from rarefault.diagnosis.vibration_stretches import cut_stretches, measure
 from rarefault.features.envelope import envelope_spectrum
 from rarefault.features.rhythms import HARMONICS
 from rarefault.features.vibration import ASSUMED_RPM
@@ -65,7 +65,7 @@ class VibrationRecipe(Recipe):
     def examine(self, data: Dataset) -> tuple[np.ndarray, Callable[[np.ndarray], list[str]]]:
         stretches = measure(cut_stretches(data, self.rhythms_), self.windowing_, self.rhythms_)
         evidence = stretches.by_recording(self.blend_.evidence(stretches))
-        return probabilities_from(evidence), partial(self._reasons, stretches)
+        return probabilities_from(evidence), partial(reasons_for, self, stretches)
 
     def probabilities(self, data: Dataset) -> np.ndarray:
         return self.examine(data)[0]
@@ -101,13 +101,6 @@ class VibrationRecipe(Recipe):
         from rarefault.generators.graft import graft
 
         return graft(data, self.unseen, GRAFTS, rng)
-
-    def _reasons(self, stretches: Stretches, picks: np.ndarray) -> list[str]:
-        bounds = np.searchsorted(stretches.owners, np.arange(len(picks) + 1))
-        return [
-            reason(self, stretches[start:stop], pick)
-            for start, stop, pick in zip(bounds[:-1], bounds[1:], picks, strict=True)
-        ]
 
 
 def _sample(codes: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:

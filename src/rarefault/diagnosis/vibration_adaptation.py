@@ -9,13 +9,14 @@ from rarefault.diagnosis.vibration_signature import FAR, Signatures
 from rarefault.diagnosis.vibration_stretches import Stretches
 from rarefault.diagnosis.vibration_symptoms import CONTRADICTION
 
-CONFIDENT = 0.75
+CONFIDENT = 0.6
 ROUNDS = 2
 FOREIGN_CONTRADICTIONS = 0.15
 FOREIGN_WEIGHT = 2.0
 # Signs of harm, as shares.
 MOST_FORGOTTEN = MOST_NEW_CONTRADICTIONS = 0.03
 MOST_MOVED = 0.25
+SIZEABLE_CLASS = 0.05
 
 
 def adapt(blend: Blend, source: Stretches, target: Stretches) -> tuple[Blend, str]:
@@ -65,7 +66,13 @@ def _harm(before: Blend, after: Blend, source: Stretches, target: Stretches) -> 
         return "made the model worse on the labelled recordings"
     if _contradicted(after, target) - _contradicted(before, target) > MOST_NEW_CONTRADICTIONS:
         return "gave more answers that the envelope spectra contradict"
-    moved = np.mean(_picks(after, target) != _picks(before, target))
+    earlier, later = _picks(before, target), _picks(after, target)
+    had, has = (
+        np.bincount(picks, minlength=before.signatures.classes) for picks in (earlier, later)
+    )
+    if ((had > SIZEABLE_CLASS * len(target)) & (has < had / 2)).any():
+        return "let other classes swallow one that the target seems to hold"
+    moved = np.mean(earlier != later)
     return f"moved {moved:.0%} of the target to other classes" if moved > MOST_MOVED else ""
 
 

@@ -28,14 +28,20 @@ DECIBELS = 10 / np.log(10)
 NOTABLE_DECIBELS = 6
 
 
-def reason(recipe: "VibrationRecipe", stretches: Stretches, pick: int) -> str:
-    """What one recording's stretches show. It is what was measured, even against the answer."""
-    rhythm = _clearest_rhythm(recipe, stretches)
-    findings = [rhythm or _lack_of_rhythm(stretches)]
-    if not rhythm and recipe.meanings_[pick] != "healthy":
-        findings.append(_largest_rise(recipe, stretches))
-    findings.append(_likeness(recipe, stretches))
-    return "; ".join(filter(None, findings))
+def reasons_for(recipe: "VibrationRecipe", stretches: Stretches, picks: np.ndarray) -> list[str]:
+    """What each recording shows. It is what was measured, even where that is against the answer."""
+    distances = stretches.by_recording(recipe.blend_.signatures.distances(stretches))
+    bounds = np.searchsorted(stretches.owners, np.arange(len(picks) + 1))
+    reasons = []
+    for row, pick in enumerate(picks):
+        own = stretches[bounds[row] : bounds[row + 1]]
+        rhythm = _clearest_rhythm(recipe, own)
+        findings = [rhythm or _lack_of_rhythm(own)]
+        if not rhythm and recipe.meanings_[pick] != "healthy":
+            findings.append(_largest_rise(recipe, own))
+        findings.append(_likeness(recipe.classes_, distances[row]))
+        reasons.append("; ".join(filter(None, findings)))
+    return reasons
 
 
 def _clearest_rhythm(recipe: "VibrationRecipe", stretches: Stretches) -> str:
@@ -83,10 +89,9 @@ def _largest_rise(recipe: "VibrationRecipe", stretches: Stretches) -> str:
     return f"{place} is {rise:.0f} dB above healthy" if rise > NOTABLE_DECIBELS else ""
 
 
-def _likeness(recipe: "VibrationRecipe", stretches: Stretches) -> str:
-    distances = recipe.blend_.signatures.distances(stretches).mean(axis=0)
+def _likeness(classes: np.ndarray, distances: np.ndarray) -> str:
     if distances.min() > FAR:
         return "spectrum unlike any in training"
     if np.isfinite(distances).sum() < 2:
         return ""
-    return f"spectrum closest to {recipe.classes_[distances.argmin()]}"
+    return f"spectrum closest to {classes[distances.argmin()]}"

@@ -6,19 +6,21 @@ import numpy as np
 import pandas as pd
 
 from rarefault.diagnosis.vibration_stretches import Stretches
-from rarefault.features.vibration import FAMILIES
+from rarefault.features.vibration import FAMILIES, with_noise
 from rarefault.stored import Stored
 
 # One recording a class cannot show what a change of load, speed or mounting does, so that is
 # assumed, as standard deviations of log power. The training data's own scatter is added.
-DRIFT = {"floor": 0.7, "tones": 0.7, "bursts": 0.6, "shaft": 1.2}
+DRIFT = {"floor": 0.65, "tones": 0.7, "bursts": 0.6, "shaft": 1.2}
 GAIN_DRIFT = 1.2
 LEVELS = np.isin(FAMILIES, ("floor", "shaft"))  # The features that a gain moves.
 SPEED_EXPONENT = 4  # Acceleration grows with the square of speed.
 
 GROUP_CENTRES = 8
 # Squared distances, as shares of the number of features.
-NEAR, FAR = 0.1, 2.5
+NEAR, FAR = 0.03, 2.5
+QUIET_BANDS = 0.05
+NOISY = 1.3  # Times the distance, for needing that explanation.
 UNRECORDED = 1.05  # Times the distance to the nearest class.
 
 
@@ -39,18 +41,23 @@ class Signatures(Stored):
         scatter = np.mean([_scatter(X[codes == code]) for code in present], axis=0)
         assumed = np.diag([(drift * DRIFT[family]) ** 2 for family in FAMILIES])
         assumed += GAIN_DRIFT**2 * np.outer(LEVELS, LEVELS)
-        whitening = np.linalg.inv(np.linalg.cholesky(scatter + assumed))
+        # Scaled back, so that FAR means the same at any drift.
+        whitening = drift * np.linalg.inv(np.linalg.cholesky(scatter + assumed))
         centres = [_centres(X[codes == code], groups[codes == code]) for code in present]
         owners = np.repeat(present, [len(found) for found in centres])
         return cls(whitening, np.concatenate(centres), owners, classes)
 
     def distances(self, stretches: Stretches) -> np.ndarray:
         """Mean squared distance to each class; infinite for one that has no recording."""
-        points, centres = self._whiten(speed_free(stretches)), self._whiten(self.centres)
-        squares = (points**2).sum(1)[:, None] - 2 * points @ centres.T + (centres**2).sum(1)
-        nearest = np.full((self.classes, len(points)), np.inf)
-        np.minimum.at(nearest, self.codes, squares.T / points.shape[1])
-        return nearest.T
+        points = speed_free(stretches)
+        # A noisier sensor buries the quiet bands, so each centre is also tried under such noise.
+        noise = np.quantile(points[..., FAMILIES == "floor"], QUIET_BANDS, axis=-1, keepdims=True)
+        nearest = np.full((len(points), self.classes), np.inf)
+        for code, centre in zip(self.codes, self.centres, strict=True):
+            clean = self._mean_square(points - centre)
+            noisy = NOISY * self._mean_square(points - with_noise(centre, noise))
+            nearest[:, code] = np.min([nearest[:, code], clean, noisy], axis=0)
+        return nearest
 
     def evidence(self, stretches: Stretches) -> np.ndarray:
         """Log odds beside the nearest class, which fade for a stretch that is far from them all.
@@ -63,9 +70,9 @@ class Signatures(Stored):
         ratios = np.where(np.isinf(distances), UNRECORDED, distances / nearest)
         return -familiarity * np.log(ratios)
 
-    def _whiten(self, X: np.ndarray) -> np.ndarray:
-        whitened = X.swapaxes(0, 1) @ self.whitening.swapaxes(1, 2)
-        return whitened.swapaxes(0, 1).reshape(len(X), -1)
+    def _mean_square(self, differences: np.ndarray) -> np.ndarray:
+        whitened = differences.swapaxes(0, 1) @ self.whitening.swapaxes(1, 2)
+        return np.mean(whitened**2, axis=(0, 2))
 
 
 def speed_free(stretches: Stretches) -> np.ndarray:
@@ -82,4 +89,6 @@ def _scatter(X: np.ndarray) -> np.ndarray:
 def _centres(X: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """The class's mean, then its largest groups': two bearings may sound quite different."""
     largest = pd.Series(groups).value_counts().index[:GROUP_CENTRES]
+    if len(largest) == 1:
+        return X.mean(axis=0, keepdims=True)
     return np.array([X.mean(axis=0), *(X[groups == group].mean(axis=0) for group in largest)])

@@ -16,7 +16,7 @@ from rarefault.stored import Stored
 CLEAR_SCORE = 1.05  # Noise reaches it about once in 1,000 stretches.
 CLEAR_SHAFT_SCORE = 1.35  # Healthy machines knock a little once a turn.
 HEALTHY_MARGIN = 0.25
-FOREIGN_MARGIN = 0.15  # Sound bearings have faint rhythms too, and another machine's are unknown.
+FOREIGN_MARGIN = 0.1  # Sound bearings have faint rhythms too, and another machine's are unknown.
 BEYOND_DOUBT = 0.25
 CONTRADICTION = np.log(20)  # The symptoms make another class this much likelier.
 SCORE_SLOPE = 14.0

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rarefault.features.envelope import band_envelopes
+from rarefault.features.envelope import PADDING, band_envelopes
 
 TOLERANCE = 0.04  # A nominal speed that is 3 % off, and slip.
 OFF_NOMINAL_PENALTY = 0.1  # At the edge of the tolerance; settles ties between close orders.
@@ -12,6 +12,8 @@ HARMONICS = 4
 # Slow rhythms need more harmonics to be told from the mere modulation of a faster one.
 SLOW_ORDER, SLOW_HARMONICS = 1.5, 6
 SIDEBAND_WEIGHT = 0.25
+# In a few turns noise gets fewer tries and scores less. This keeps its level the same.
+SHORT_ALLOWANCE, SHORT_TURNS = 0.25, 8
 NOISE_HEIGHT = 0.3  # Heights are logs of the amplitude over the floor.
 PEAK_HEIGHT = np.log(2.5)
 SEARCHED_ORDERS = (0.3, 16.0)
@@ -85,5 +87,6 @@ def _best_near(axis: np.ndarray, heights: np.ndarray, nominal: float, spacing: f
         beside = nominal * np.array([1, 1, 2, 2]) + spacing * np.array([-1, 1, -1, 1])
         sidebands = heights[band, _lines(axis, beside * speeds[best])].mean()
     score = scores[band, best] + SIDEBAND_WEIGHT * max(sidebands - NOISE_HEIGHT, 0)
+    score += SHORT_ALLOWANCE * np.exp(-1 / (PADDING * axis[1] * SHORT_TURNS))
     harmonics = np.count_nonzero(combs[band, 1:, best] > PEAK_HEIGHT)
     return Rhythm(score, nominal * speeds[best], harmonics, sidebands)

@@ -15,11 +15,16 @@ ASSUMED_RPM = 1800.0  # Where the speed is not known, orders of this one still t
 BATCH_VALUES = 500_000
 TINY = 1e-30
 
-# The family of each of a channel's features.
-FAMILIES = np.repeat(
-    ["floor", "tones", "bursts", "shaft"],
-    [FLOOR_BANDS, TONE_BANDS, BURST_BANDS * len(BURST_QUANTILES), len(SHAFT_ORDERS)],
-)
+FAMILY_SIZES = {
+    "floor": FLOOR_BANDS,
+    "tones": TONE_BANDS,
+    "bursts": BURST_BANDS * len(BURST_QUANTILES),
+    "shaft": len(SHAFT_ORDERS),
+}
+FAMILIES = np.repeat(list(FAMILY_SIZES), list(FAMILY_SIZES.values()))  # Of a channel's features.
+# White noise's own tones and bursts, as ratios of power.
+WHITE_TONES = np.exp(np.euler_gamma)
+WHITE_BURSTS = (0.32, 0.86, 1.86, 2.77)
 
 
 def vibration_features(X: np.ndarray, rate: float, rpm: float | np.ndarray = np.nan) -> np.ndarray:
@@ -38,6 +43,19 @@ def vibration_features(X: np.ndarray, rate: float, rpm: float | np.ndarray = np.
     batches = [slice(start, start + step) for start in range(0, len(X), step)]
     rows = np.concatenate([_features(X[batch], rate, speeds[batch]) for batch in batches])
     return rows.reshape(len(X), -1)
+
+
+def with_noise(features: np.ndarray, level: np.ndarray) -> np.ndarray:
+    """What one channel's features would be with white noise added, whose floor is at `level`."""
+    floor, tones, bursts, shaft = (features[..., FAMILIES == name] for name in FAMILY_SIZES)
+    noise, power = np.exp(level), _band_means(np.exp(floor), TONE_BANDS)
+    with_tones = power * np.exp(tones)
+    tones = np.log((with_tones + noise * WHITE_TONES) / (power + noise))
+    loudness = np.tile(_band_means(with_tones, BURST_BANDS), len(BURST_QUANTILES)) / WHITE_TONES
+    white = np.repeat(WHITE_BURSTS, BURST_BANDS)
+    bursts = np.log((loudness * np.exp(bursts) + noise * white) / (loudness + noise))
+    shaft = np.broadcast_to(shaft, (*tones.shape[:-1], len(SHAFT_ORDERS)))
+    return np.concatenate([np.logaddexp(floor, level), tones, bursts, shaft], axis=-1)
 
 
 def _features(X: np.ndarray, rate: float, rpm: np.ndarray) -> np.ndarray:
