@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.preprocessing import QuantileTransformer
 
-from rarefault import features, io
+from rarefault import features
 from rarefault.data import Columns, Dataset, Windowing, encode_labels
 from rarefault.errors import InputError
 from rarefault.evaluation.uncertainty import independent_blocks
@@ -60,7 +60,6 @@ def draw_samples(real: Dataset, synthetic: Dataset, rng: np.random.Generator) ->
         columns = Columns.fit(real.table)
         names = columns.names
     else:
-        synthetic = _in_terms_of(real, synthetic)
         if np.isnan(synthetic.numbers("rate")).all():
             synthetic = _with_facts(synthetic, rate=windowing.rate)
         windowing = _fitting_both(windowing, Windowing.fit(synthetic, windowing.length))
@@ -88,30 +87,12 @@ def _with_facts(data: Dataset, **facts: Any) -> Dataset:
 def _check_comparable(real: Dataset, synthetic: Dataset) -> None:
     if len(real) == 0:
         raise InputError("Every example in REAL is marked synthetic. Give the real data first.")
-    if real.kind != synthetic.kind:
-        raise InputError(
-            f"The real data is of kind {real.kind}, and the synthetic data of kind "
-            f"{synthetic.kind}. Give two sets of one kind, and name it with --kind."
-        )
     known, made = (encode_labels(data.labels, len(data))[0].tolist() for data in (real, synthetic))
     if strangers := [label for label in made if label not in known]:
         raise InputError(
             f"The real data has no class '{strangers[0]}', so there is nothing to compare its "
             "synthetic examples with. Add real ones, or leave that class out."
         )
-
-
-def _in_terms_of(real: Dataset, synthetic: Dataset) -> Dataset:
-    """The synthetic signals with the real ones' channels, in their order and units."""
-    if real.channels and synthetic.channels and set(real.channels) <= set(synthetic.channels):
-        order = [synthetic.channels.index(name) for name in real.channels]
-    else:
-        order = list(range(len(synthetic.signals[0])))
-    units = [data.info["unit"].iloc[0] if "unit" in data.info else "" for data in (synthetic, real)]
-    have, want = (unit.split(",") if isinstance(unit, str) else [""] for unit in units)
-    have = have if len(have) == 1 else [have[position] for position in order]
-    factors = io.unit_factors(",".join(have), ",".join(want))
-    return replace(synthetic, signals=[signal[order] * factors for signal in synthetic.signals])
 
 
 def _fitting_both(real: Windowing, synthetic: Windowing) -> Windowing:

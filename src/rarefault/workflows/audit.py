@@ -6,6 +6,9 @@ from typing import Any
 from rarefault import io
 from rarefault.atomic import check_output
 from rarefault.data import Dataset
+from rarefault.diagnosis import Intake
+from rarefault.diagnosis.training import _checked
+from rarefault.errors import InputError
 from rarefault.evaluation import Audit
 from rarefault.report import plain
 from rarefault.report.audit import audit_report, overview
@@ -29,7 +32,13 @@ def audit(
     # The synthetic side need not have groups, and its channels are matched by name afterwards.
     inherited = {name: reading.get(name) for name in ("label", "rate")}
     synthetic = _dataset(synthetic, {**inherited, "kind": real.kind})
-    found = Audit.of(real, synthetic, seed)
+    if real.kind != synthetic.kind:
+        raise InputError(
+            f"The real data is of kind {real.kind}, and the synthetic data of kind "
+            f"{synthetic.kind}. Give two sets of one kind, and name it with --kind."
+        )
+    intake = Intake.fit(real)
+    found = Audit.of(_checked(real, intake), _checked(synthetic, intake), seed)
     results = {
         "passed": found.passed,
         "verdict": found.verdict,

@@ -1,0 +1,95 @@
+"""What each candidate learns from and is asked about."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rarefault.data import Dataset, Windowing, folds
+from rarefault.data.splits import NOT_MEASURABLE
+from rarefault.diagnosis import held_out_stretches
+from rarefault.diagnosis.held_out import where_possible
+from rarefault.errors import InputError, warn
+
+MOST_STRETCHES = 300  # Of a class, which bounds the work on long recordings.
+
+
+@dataclass(frozen=True)
+class Split:
+    """`test` holds table rows or short stretches, and `rows` says where each came from.
+
+    `target` is unlabelled. `how` names the kind of split for each class.
+    """
+
+    seed: int
+    fold: int
+    train: Dataset
+    test: Dataset
+    rows: np.ndarray
+    how: dict[Any, str]
+    target: Dataset | None = None
+
+    def listing(self) -> pd.DataFrame:
+        """A line for each held-out example."""
+        facts = self.test.info.filter(["file", "group", "label", "start", "first_sample"])
+        if self.test.kind != "table":
+            facts["samples"] = [signal.shape[1] for signal in self.test.signals]
+        place = pd.DataFrame({"seed": self.seed, "fold": self.fold, "row": self.rows})
+        return pd.concat([place, facts], axis="columns")
+
+
+def strict_splits(data: Dataset, count: int, seed: int) -> Iterator[Split]:
+    """Hold out groups, recordings or spans of time: the strictest that each class allows."""
+    splits = folds(data, count, seed)
+    if not splits or sum(how != NOT_MEASURABLE for how in splits[0].how.values()) < 2:
+        raise InputError(
+            "Nothing can be compared: fewer than two classes have examples to hold out. Add "
+            "recordings or rows of the rare classes."
+        )
+    for number, fold in enumerate(splits):
+        stretches, owners = held_out_stretches(fold.test, MOST_STRETCHES)
+        if (kept := _answerable(stretches, fold.train)).any():
+            rows = fold.test_rows[owners[kept]]
+            yield Split(seed, number, fold.train, stretches.take(kept), rows, fold.how)
+
+
+def random_splits(data: Dataset, count: int, seed: int) -> Iterator[Split]:
+    """The usual mistake: cut first, then deal the pieces out at random within each class."""
+    stretches, owners = held_out_stretches(data, MOST_STRETCHES)
+    shuffled = stretches.info["label"].sample(frac=1, random_state=seed)
+    classes = shuffled.groupby(shuffled)
+    parts = (classes.cumcount() % count).where(classes.transform("size") > 1).sort_index()
+    for number in range(count):
+        if (held := parts.eq(number).to_numpy()).any():
+            yield Split(seed, number, stretches.take(~held), stretches.take(held), owners[held], {})
+
+
+def target_splits(data: Dataset, target: Dataset, count: int, seed: int) -> Iterator[Split]:
+    """Train on all of `data`, adapt to part of the target, and ask about the rest of it.
+
+    Each target recording is divided in time, or goes whole to a random part where it is short.
+    """
+    stretches, owners = held_out_stretches(target.without_labels(), MOST_STRETCHES)
+    if len(stretches) < 2:
+        raise InputError("The target is too short to adapt on one part and test on another.")
+    position = pd.Series(owners).groupby(owners).cumcount().to_numpy()
+    first_part = np.random.default_rng(seed).permutation(len(target))
+    parts = (first_part[owners] + position * count // np.bincount(owners)[owners]) % count
+    for number in np.unique(parts).tolist():
+        held = parts == number
+        test, unlabelled = stretches.take(held), stretches.take(~held)
+        if target.labels is not None:
+            test = replace(test, info=test.info.assign(label=target.labels[owners[held]]))
+        yield Split(seed, number, data, test, owners[held], {}, unlabelled)
+
+
+def _answerable(test: Dataset, train: Dataset) -> np.ndarray:
+    """The shortest or slowest recording, once held out, may not fill the others' windows."""
+    kept = np.ones(len(test), bool)
+    for rows, result in where_possible(Windowing.fit(train).cut, test, np.arange(len(test))):
+        if isinstance(result, InputError):
+            warn(f"Left out of the test: {result}")
+            kept[rows] = False
+    return kept

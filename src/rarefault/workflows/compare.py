@@ -1,0 +1,114 @@
+"""Find out which way of building a diagnoser does best on held-out real data."""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rarefault import io
+from rarefault.atomic import PathLike, check_output
+from rarefault.data import Dataset, encode_labels
+from rarefault.diagnosis import Intake
+from rarefault.diagnosis.training import _checked
+from rarefault.errors import InputError, warn
+from rarefault.report import plain
+from rarefault.report.compare import compare_report
+from rarefault.studies.compare.candidates import Candidate, Choices, line_up
+from rarefault.studies.compare.running import Runner
+from rarefault.studies.compare.study import study
+
+Source = PathLike | Dataset
+
+
+def compare(
+    data: Source,
+    output: PathLike | None = None,
+    *,
+    target: Source | None = None,
+    methods: Choices | None = None,
+    classifiers: Choices | None = None,
+    folds: int = 3,
+    runs: int = 1,
+    seed: int = 0,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    **reading: Any,
+) -> dict[str, Any]:
+    """Return the conclusion and its figures, and write the report if `output` names a folder.
+
+    `methods` are names or objects with `fit_resample`, and `classifiers` names or scikit-learn
+    classifiers; a dict gives them names. `runs` repeats all `folds` with seeds from `seed` up.
+    `reading` holds options of `rarefault.load`. A run into the same folder resumes.
+    """
+    if folds < 2 or runs < 1 or jobs == 0:
+        raise InputError("Give two or more folds, one or more runs, and any jobs but 0.")
+    if output is not None:
+        check_output(output, folder=True)
+    command = partial(_fit_command, data, target, reading | {"seed": seed or None})
+    labelled = _labelled(data, reading)
+    other = None if target is None else _target(target, labelled, reading)
+    sources = [*labelled.sources, *(other.sources if other else ())]
+    folder = None if output is None else Path(output)
+    for name in ("splits.csv", "scores.csv") if folder else ():
+        check_output(folder / name, sources)
+
+    candidates = line_up(labelled.kind, methods, classifiers, has_target=other is not None)
+    runner = Runner(folder and folder / "cells", jobs, scheduler)
+    found = study(labelled, other, candidates, folds, range(seed, seed + runs), runner, command)
+    splits = found.pop("splits")
+    results = plain(found | {"folds": splits["fold"].nunique(), "runs": runs, "seed": seed})
+    if folder:
+        io.write_table(splits, folder / "splits.csv", sources)
+        io.write_table(found["per_seed"], folder / "scores.csv", sources)
+        compare_report(results).write(folder, results, sources)
+    return results
+
+
+def _labelled(source: Source, reading: Mapping[str, Any]) -> Dataset:
+    data = _real(source, reading)
+    if data.labels is None or len(encode_labels(data.labels, len(data))[0]) < 2:
+        name = data.sources[0] if data.sources else "The data"
+        raise InputError(
+            f"{name} holds fewer than two classes, so there is nothing to compare. Name the "
+            "column of labels with --label."
+        )
+    return _checked(data, Intake.fit(data))
+
+
+def _target(source: Source, data: Dataset, reading: dict[str, Any]) -> Dataset:
+    options = reading | {"kind": data.kind, "group": None, "healthy": None}
+    try:
+        target = _real(source, options)
+    except InputError:  # It need not have the column that --label names.
+        target = _real(source, options | {"label": None})
+    return _checked(target, Intake.fit(data))
+
+
+def _real(source: Source, reading: Mapping[str, Any]) -> Dataset:
+    data = source if isinstance(source, Dataset) else io.load(source, **reading)
+    if data.synthetic.any():
+        warn("Examples marked synthetic are left out, since they may derive from held-out ones.")
+    return data.take(~data.synthetic)
+
+
+def _fit_command(
+    data: Source, target: Source | None, options: Mapping[str, Any], candidate: Candidate
+) -> str | None:
+    """None for a candidate that only Python can build."""
+    if not candidate.built_in:
+        return None
+    words = ["rarefault", "fit", _named(data, "DATA"), "-o", "model.rarefault"]
+    if target is not None and candidate.uses_target:
+        words += ["--target", _named(target, "TARGET")]
+    for name, value in {**candidate.options, **options}.items():
+        flag = f"--{name.replace('_', '-')}"
+        if value is not None and value is not False:
+            words += [flag] if value is True else [flag, str(value)]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def _named(source: Source, placeholder: str) -> str:
+    return placeholder if isinstance(source, Dataset) else os.fspath(source)
