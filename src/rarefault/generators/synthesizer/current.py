@@ -1,0 +1,96 @@
+"""Motor currents: phasors of the supply's harmonics, and noise with the spectrum of the rest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator as Rng
+from scipy.signal.windows import hann
+
+from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods
+from rarefault.stored import Stored
+
+HARMONICS = 25
+GROUP_SIZE = 4
+PHASOR_SPREAD = 0.005  # Assumed where a class is too small to show its own.
+
+
+@dataclass
+class CurrentModel(Stored):
+    """One class of periodic signals. Channels keep their angles to each other."""
+
+    supply: np.ndarray  # Cycles a sample, for each example.
+    phasors: np.ndarray  # (examples, channels, harmonics), from the mean level up.
+    remainders: np.ndarray  # (examples, channels, frequencies) spectra of what is not harmonic.
+    length: int
+    neighbourhoods: Neighbourhoods
+
+    @classmethod
+    def fit(cls, X: np.ndarray, rng: Rng) -> "CurrentModel":
+        length = X.shape[-1]
+        supply = np.array([_strongest_frequency(signal[:3]) for signal in X])
+        orders = np.arange(np.clip(int(0.49 / supply.max()), 1, HARMONICS) + 1)
+        fits = [
+            _harmonics(signal, cycles * orders) for signal, cycles in zip(X, supply, strict=True)
+        ]
+        phasors, rest = map(np.array, zip(*fits, strict=True))
+        # Where in the cycle a window starts is chance, so turn every window to the same point.
+        phasors *= np.exp(-1j * np.angle(phasors[:, :1, 1:2]) * orders)
+        taper = hann(length, sym=False)
+        remainders = np.fft.rfft(rest * taper) / np.linalg.norm(taper)
+        relative = phasors / (X.std((0, 2))[:, None] + 1e-30)
+        keys = np.column_stack(
+            [relative.reshape(len(X), -1).view(float), 10 * np.log(supply)],
+        )
+        return cls(supply, phasors, remainders, length, Neighbourhoods.fit(keys, GROUP_SIZE, rng))
+
+    def sample(self, count: int, rng: Rng) -> np.ndarray:
+        return self.record(count, self.length, rng)
+
+    def record(self, count: int, length: int, rng: Rng) -> np.ndarray:
+        def blend(members: np.ndarray, weights: np.ndarray) -> np.ndarray:
+            return np.array([self._signal(members, shares, length, rng) for shares in weights])
+
+        return self.neighbourhoods.draw(count, blend, rng)
+
+    def _signal(self, members: np.ndarray, shares: np.ndarray, length: int, rng: Rng) -> np.ndarray:
+        phasors = np.tensordot(shares, self.phasors[members], 1)
+        if len(members) < GROUP_SIZE:
+            phasors *= 1 + PHASOR_SPREAD * _complex_noise(phasors.shape, rng)
+        cycles = shares @ self.supply[members] * np.arange(length) + rng.random()
+        waves = np.polynomial.polynomial.polyval(np.exp(2j * np.pi * cycles), phasors.T).real
+        return waves + self._noise(members, length, rng)
+
+    def _noise(self, members: np.ndarray, length: int, rng: Rng) -> np.ndarray:
+        """One random factor a frequency serves all channels, which keeps their coherence."""
+        padded = 2 * length  # So that the end does not join up with the start.
+        nearest = (np.fft.rfftfreq(padded) * self.length).round().astype(int)
+        nearest = nearest.clip(max=self.remainders.shape[-1] - 1)
+        spectrum = sum(
+            remainder[:, nearest] * _complex_noise(nearest.shape, rng)
+            for remainder in self.remainders[members]
+        )
+        return np.fft.irfft(spectrum, norm="ortho")[:, :length] / np.sqrt(len(members))
+
+
+def _complex_noise(shape: tuple[int, ...], rng: Rng) -> np.ndarray:
+    return (rng.normal(size=shape) + 1j * rng.normal(size=shape)) / np.sqrt(2)
+
+
+def _strongest_frequency(signal: np.ndarray) -> float:
+    """In cycles a sample, from a parabola through the peak of a finely sampled spectrum."""
+    length = signal.shape[-1]
+    centred = signal - signal.mean(-1, keepdims=True)
+    power = (np.abs(np.fft.rfft(centred * hann(length), 8 * length)) ** 2).sum(0)
+    peak = 8 + int(power[8:-1].argmax())
+    before, top, after = np.log(power[peak - 1 : peak + 2] + 1e-300)
+    between = np.clip((after - before) / (4 * top - 2 * before - 2 * after + 1e-12), -0.5, 0.5)
+    return (peak + between) / (8 * length)
+
+
+def _harmonics(signal: np.ndarray, frequencies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Least-squares phasors at these frequencies, and the signal that they leave."""
+    angles = 2 * np.pi * np.outer(np.arange(signal.shape[-1]), frequencies)
+    waves = np.hstack([np.cos(angles), -np.sin(angles)])
+    parts = np.linalg.lstsq(waves, signal.T, rcond=1e-3)[0]
+    real, imaginary = np.split(parts.T, 2, axis=1)
+    return real + 1j * imaginary, signal - (waves @ parts).T

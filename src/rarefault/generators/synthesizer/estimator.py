@@ -1,0 +1,122 @@
+"""Synthesizer: picks the model that suits the data, and fits one to each class."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator as Rng
+from sklearn.utils.validation import check_is_fitted
+
+from rarefault import limits
+from rarefault.data import KINDS
+from rarefault.errors import InputError, check_choice
+from rarefault.generators.base import Generator
+from rarefault.generators.synthesizer.current import CurrentModel
+from rarefault.generators.synthesizer.kinds import infer_kind
+from rarefault.generators.synthesizer.scale import Scale
+from rarefault.generators.synthesizer.series import SeriesModel
+from rarefault.generators.synthesizer.table import TableModel, with_siblings
+from rarefault.generators.synthesizer.transient import TransientModel
+from rarefault.generators.synthesizer.vibration import VibrationModel
+
+SIGNAL_MODELS: dict[str, Any] = {
+    "vibration": VibrationModel,
+    "current": CurrentModel,
+    "transient": TransientModel,
+    "series": SeriesModel,
+}
+SHORTEST_SIGNAL = 32  # Shorter ones are modelled as table rows.
+SLOWEST, FASTEST = 0.5, 2.0
+# A class is learnt from a random part this large at most, and drawn in batches of this size.
+MOST_EXAMPLES, MOST_VALUES = 10_000, 4_000_000
+
+
+class Synthesizer(Generator):
+    """The default generator: statistical models that fit in seconds, from one example a class up.
+
+    `kind` is table, vibration, current, transient or series. Without it the kind is told from the
+    array, and `kind_` shows the choice. A fitted Synthesizer holds its training examples.
+    """
+
+    def __init__(self, kind: str | None = None, random_state: Any = None) -> None:
+        self.kind = kind
+        self.random_state = random_state
+
+    def sample_recordings(
+        self, count: int, samples: int, label: Any = None, speed: float = 1.0
+    ) -> np.ndarray:
+        """(count, channels, samples) of continuous vibration, current or series, of any length.
+
+        For vibration, `speed` is the shaft speed as a multiple of the measured one.
+        """
+        check_is_fitted(self, "classes_")
+        classes = self.classes_.tolist()
+        if label is not None or len(classes) > 1:
+            check_choice("class", label, classes)
+        model = self.models_[0 if label is None else classes.index(label)]
+        self._check_recordings(model, count, samples, speed)
+        options = {} if speed == 1 else {"speed": speed}
+        made = model.record(count, samples, self._next_rng(), **options)
+        return self._as_measured(made).astype(self.dtype_)
+
+    def _fit(self, X: np.ndarray, codes: np.ndarray, rng: Rng) -> None:
+        self.kind_ = self._choose_kind(X[codes == self.class_counts_.argmax()])
+        X = X.reshape(len(X), -1) if self.kind_ == "table" else X.reshape(len(X), -1, X.shape[-1])
+        if X.ndim == 3 and np.isnan(X).any():
+            raise InputError(f"{self.kind_} signals cannot have empty cells. Fill them first.")
+        most = _most_at_once(X[0].size)
+        known = np.nan_to_num(X[rng.permutation(len(X))[:most]])
+        self.models_ = [
+            self._fit_class(X[rng.permutation(np.flatnonzero(codes == code))[:most]], known, rng)
+            for code in range(len(self.classes_))
+        ]
+        self.scales_ = [Scale.fit(values) for values in np.nan_to_num(X).swapaxes(0, 1)]
+
+    def _choose_kind(self, X: np.ndarray) -> str:
+        if self.kind is not None:
+            check_choice("kind", self.kind, KINDS)
+        if X.shape[-1] < SHORTEST_SIGNAL or (self.frames_ and self.kind is None):
+            return "table"
+        return self.kind or infer_kind(X)
+
+    def _fit_class(self, X: np.ndarray, everything: np.ndarray, rng: Rng) -> Any:
+        if self.kind_ != "table":
+            return SIGNAL_MODELS[self.kind_].fit(X, rng)
+        categorical = self.columns_.categorical if self.columns_ else np.zeros(X.shape[1], bool)
+        return TableModel.fit(with_siblings(X, everything, ~categorical, rng), categorical, rng)
+
+    def _sample(self, codes: np.ndarray, rng: Rng) -> np.ndarray:
+        made = np.empty((len(codes), *self.shape_))
+        for code in np.unique(codes):
+            rows = np.flatnonzero(codes == code)
+            for batch in np.array_split(rows, -(-len(rows) // _most_at_once(made[0].size))):
+                drawn = self._as_measured(self.models_[code].sample(len(batch), rng))
+                made[batch] = drawn.reshape(len(batch), *self.shape_)
+        return made
+
+    def _as_measured(self, made: np.ndarray) -> np.ndarray:
+        """Give each column or channel its instrument's resolution and limits."""
+        for values, scale in zip(made.swapaxes(0, 1), self.scales_, strict=True):
+            values[:] = scale.read(values)
+        return made
+
+    def _check_recordings(self, model: Any, count: int, samples: int, speed: float) -> None:
+        if not hasattr(model, "record"):
+            raise InputError(
+                "Recordings of a chosen length need vibration, current or series examples of "
+                f"{SHORTEST_SIGNAL} samples or more; these are modelled as {self.kind_}."
+            )
+        if min(count, samples) < 1:
+            raise InputError("Ask for at least one recording of at least one sample.")
+        if speed != 1 and self.kind_ != "vibration":
+            raise InputError(f"Only vibration can be given another speed, not {self.kind_}.")
+        if not SLOWEST <= speed <= FASTEST:
+            raise InputError(
+                f"A speed {speed:.2f} times the measured one is too far from it. "
+                f"Stay between {SLOWEST:g} and {FASTEST:g} times."
+            )
+        values = count * samples * len(self.scales_)
+        limits.check(values, limits.GENERATED_VALUES, "Values to generate", "Ask for fewer.")
+
+
+def _most_at_once(values_each: int) -> int:
+    return int(np.clip(MOST_VALUES // values_each, 16, MOST_EXAMPLES))

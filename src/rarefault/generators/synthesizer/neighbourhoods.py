@@ -1,0 +1,114 @@
+"""Small groups of like examples, and new examples with each group's mean and covariance."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator as Rng
+from scipy.cluster.hierarchy import leaves_list, linkage
+from scipy.linalg import helmert
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
+
+from rarefault.stored import Stored
+
+GROUPINGS = 4
+LARGEST_REGION = 200  # Clustering is quadratic, so it runs on regions of at most this many.
+ROTATIONS_TRIED = 4
+
+# From a group's members and (new examples, members) weights, to the new examples.
+Blend = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+@dataclass
+class Neighbourhoods(Stored):
+    """A mixture with one component for each small group of like examples.
+
+    Every example is in exactly one group of each grouping, so rare corners keep their share.
+    """
+
+    groupings: np.ndarray  # (groupings, examples) group numbers.
+
+    @classmethod
+    def fit(
+        cls, keys: np.ndarray, size: int, rng: Rng, groupings: int = GROUPINGS
+    ) -> "Neighbourhoods":
+        """Group examples whose `keys` lie close, at least `size` to a group."""
+        numbers = np.empty((groupings, len(keys)), int)
+        for grouping in numbers:
+            view = keys * rng.lognormal(0, 0.15, keys.shape[1])
+            for region in _regions(view, np.arange(len(keys)), rng):
+                for run in _groups(view[region], size):
+                    grouping[region[run]] = region[run[0]]
+        return cls(numbers)
+
+    def draw(self, count: int, blend: Blend, rng: Rng) -> np.ndarray:
+        """`count` blends, spread evenly over the groups."""
+        examples = self.groupings.shape[1]
+        wanted = np.arange(count + -count % examples).reshape(-1, examples) < count
+        rng.shuffle(wanted[-1])
+        made = []
+        shares = np.array_split(wanted, len(self.groupings))
+        for grouping, rounds in zip(rng.permutation(self.groupings), shares, strict=True):
+            for group in np.unique(grouping[rounds.any(0)]):
+                members = np.flatnonzero(grouping == group)
+                weights = rotations(len(rounds), len(members), rng)[rounds[:, members]]
+                made.append(blend(members, weights))
+        return rng.permutation(np.concatenate(made))
+
+    def mix(self, values: np.ndarray, count: int, rng: Rng) -> np.ndarray:
+        """New rows like `values`, which has a row an example."""
+        return self.draw(count, lambda members, weights: weights @ values[members], rng)
+
+
+def rotations(count: int, size: int, rng: Rng) -> np.ndarray:
+    """(count, size, size) weights that turn a group about its mean.
+
+    Unlike an average, a rotation keeps the group's whole spread. Of several, the one that leans
+    least on any single member is taken. A pair could only swap, so it is interpolated.
+    """
+    if size < 3:
+        return rng.dirichlet(np.ones(size), (count, size))
+    turns, triangle = np.linalg.qr(rng.normal(size=(count, ROTATIONS_TRIED, size - 1, size - 1)))
+    turns *= np.sign(np.diagonal(triangle, axis1=-2, axis2=-1))[..., None, :]
+    contrasts = helmert(size)
+    weights = 1 / size + contrasts.T @ turns @ contrasts
+    return weights[np.arange(count), weights.max(-1).mean(-1).argmin(-1)]
+
+
+def pair_off(wanted: np.ndarray, offered: np.ndarray) -> np.ndarray:
+    """For each row of `wanted`, a different row of `offered`, as close as can be overall."""
+    return linear_sum_assignment(cdist(wanted, offered, "sqeuclidean"))[1]
+
+
+def _regions(keys: np.ndarray, rows: np.ndarray, rng: Rng) -> Iterator[np.ndarray]:
+    """Cut the rows across their longest direction until each part is small."""
+    if len(rows) <= LARGEST_REGION:
+        yield rows
+        return
+    centred = keys[rows] - keys[rows].mean(0)
+    along = rng.normal(size=len(rows))
+    for _ in range(3):
+        along = centred @ (along @ centred)
+    cut = np.clip((along < 0).sum(), len(rows) // 4, 3 * len(rows) // 4)
+    for part in np.split(rows[np.argsort(along)], [cut]):
+        yield from _regions(keys, part, rng)
+
+
+def _groups(keys: np.ndarray, size: int) -> Iterator[np.ndarray]:
+    """Line the rows up by likeness, and cut the line where the runs come out tightest."""
+    if len(keys) < 2 * size:
+        yield np.arange(len(keys))
+        return
+    order = leaves_list(linkage(keys, "ward", optimal_ordering=True))
+    sums = np.vstack([np.zeros(keys.shape[1]), keys[order].cumsum(0)])
+    explained, previous = np.full(len(sums), -np.inf), np.zeros(len(sums), int)
+    explained[0] = 0
+    for stop in range(size, len(sums)):
+        starts = np.arange(max(0, stop - 2 * size + 1), stop - size + 1)
+        totals = explained[starts] + ((sums[stop] - sums[starts]) ** 2).sum(1) / (stop - starts)
+        explained[stop], previous[stop] = totals.max(), starts[totals.argmax()]
+    stop = len(keys)
+    while stop:
+        yield order[previous[stop] : stop]
+        stop = previous[stop]

@@ -1,0 +1,130 @@
+"""Timestamped channels: a non-linear autoregression that advances a few rows at a time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.random import Generator as Rng
+
+from rarefault.generators.synthesizer.forest import LEAF_SIZE, Forest
+from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods, pair_off, rotations
+from rarefault.stored import Stored
+
+MEMORY, STEP = 12, 6  # Rows looked back on, and rows added at a time.
+MOST_MOMENTS = 12_000
+MOMENTUM = 0.5  # The share of a linear forecast that is trusted in every regime.
+CANDIDATES = 16
+GROUP_SIZE = 5
+BATCH = 256
+
+
+@dataclass
+class SeriesModel(Stored):
+    """One class of stretches. Each step blends what followed several similar moments.
+
+    Values are held in units of each channel's usual change from row to row.
+    """
+
+    units: np.ndarray  # (channels, 1)
+    windows: np.ndarray
+    moments: np.ndarray  # (moments, 2): a window, and the row where its memory starts.
+    forecast: np.ndarray  # Linear weights, from the last rows to the next step.
+    forest: Forest
+    neighbourhoods: Neighbourhoods
+
+    @classmethod
+    def fit(cls, X: np.ndarray, rng: Rng) -> "SeriesModel":
+        units = np.diff(X).std((0, 2))[:, None]
+        units = np.where(units > 1e-9 * np.abs(X).max((0, 2))[:, None], units, 1)
+        windows = X / units
+        moments = np.argwhere(np.ones((len(X), X.shape[-1] - MEMORY - STEP + 1)))
+        moments = rng.permutation(moments)[:MOST_MOMENTS]
+        past, change = _around(windows, moments)
+        recent = _recent(past)
+        ridge = recent.T @ recent + np.eye(recent.shape[1])
+        forecast = MOMENTUM * np.linalg.solve(ridge, recent.T @ change.reshape(len(past), -1))
+        expected = _expected(past, forecast)
+        roughness = _roughness(np.concatenate([past[..., -2:] - past[..., -1:], change], axis=-1))
+        targets = np.hstack([change - expected, roughness, np.arcsinh(3 * change)])
+        forest = Forest.fit(_state(past, expected), targets.reshape(len(past), -1), rng)
+        characters = _character(windows)
+        keys = characters / (characters.std(0) + 1e-9)
+        return cls(
+            units, windows, moments, forecast, forest, Neighbourhoods.fit(keys, GROUP_SIZE, rng)
+        )
+
+    def sample(self, count: int, rng: Rng) -> np.ndarray:
+        """Of many runs, those whose character is spread like the measured windows'.
+
+        A short memory cannot know that a calm day stays calm; this choice makes up for it.
+        """
+        characters = _character(self.windows)
+        spread = characters.std(0) + 1e-9
+        wanted = self.neighbourhoods.mix(characters, count, rng) / spread
+        made = []
+        for batch in np.array_split(wanted, -(-count // BATCH)):
+            runs = self._run(CANDIDATES * len(batch), self.windows.shape[-1], rng)
+            made.append(runs[pair_off(batch, _character(runs) / spread)])
+        return np.concatenate(made) * self.units
+
+    def record(self, count: int, length: int, rng: Rng) -> np.ndarray:
+        return self._run(count, length, rng) * self.units
+
+    def _run(self, count: int, length: int, rng: Rng) -> np.ndarray:
+        lowest, highest = self.windows.min((0, 2))[:, None], self.windows.max((0, 2))[:, None]
+        rows = np.empty((count, len(self.units), MEMORY + length + STEP))
+        rows[..., :MEMORY], _ = _around(self.windows, rng.choice(self.moments, count))
+        for now in range(MEMORY, MEMORY + length, STEP):
+            step = self._step(rows[..., now - MEMORY : now], rng)
+            rows[..., now : now + STEP] = step.clip(lowest, highest)
+        return rows[..., MEMORY : MEMORY + length]
+
+    def _step(self, past: np.ndarray, rng: Rng) -> np.ndarray:
+        expected = _expected(past, self.forecast)
+        similar = self.moments[self.forest.companions(_state(past, expected), rng)]
+        pasts, changes = _around(self.windows, similar)
+        weights = rotations(len(past), LEAF_SIZE, rng)[:, 0]
+        surprise = np.einsum("nk,nkcs->ncs", weights, changes - _expected(pasts, self.forecast))
+        # A reading that all of them share, such as zero power at a standstill, is kept exactly.
+        futures = pasts[..., -1:] + changes
+        shared = np.ptp(futures, axis=1) < 1e-9
+        return np.where(shared, futures[:, 0], past[..., -1:] + expected + surprise)
+
+
+def _around(windows: np.ndarray, moments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows before each moment, and the change from the last of them over the next step."""
+    spans = sliding_window_view(windows, MEMORY + STEP, axis=-1)[
+        moments[..., 0], :, moments[..., 1]
+    ]
+    return spans[..., :MEMORY], spans[..., MEMORY:] - spans[..., MEMORY - 1 : MEMORY]
+
+
+def _recent(past: np.ndarray) -> np.ndarray:
+    moves = np.diff(past[..., -3:]).reshape(*past.shape[:-2], -1)
+    return np.concatenate([moves, past[..., -1], np.ones_like(moves[..., :1])], axis=-1)
+
+
+def _expected(past: np.ndarray, forecast: np.ndarray) -> np.ndarray:
+    return (_recent(past) @ forecast).reshape(*past.shape[:-1], STEP)
+
+
+def _roughness(rows: np.ndarray) -> np.ndarray:
+    return np.log(np.abs(np.diff(rows, 2)) + 0.04)
+
+
+def _state(past: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """What tells regimes apart: levels, their gaps, trends and unrest."""
+    level, moves, roughness = past[..., -1], np.diff(past), _roughness(past)
+    levels = [level, past.min(-1), past.max(-1), level - np.roll(level, 1, axis=1)]
+    trends = [moves[..., -1], moves[..., -2], moves[..., -4:].sum(-1), moves.sum(-1)]
+    unrest = [np.abs(moves).mean(-1), roughness.mean(-1)]
+    overall = [roughness.mean((1, 2)), roughness[..., -2:].mean((1, 2))]
+    return np.column_stack([*levels, *trends, *unrest, *overall, expected[..., 0]])
+
+
+def _character(windows: np.ndarray) -> np.ndarray:
+    """Each channel's level, the size of its swings and moves, and the shape of its histogram."""
+    level = windows.mean(-1)
+    sizes = [np.abs(np.diff(windows - level[..., None], n)).mean(-1) + 0.01 for n in range(3)]
+    shape = (np.quantile(windows, [0, 0.2, 0.8, 1], axis=-1) - level) / sizes[0]
+    return np.hstack([level, *np.log(sizes), *shape])

@@ -1,0 +1,83 @@
+"""Transients: like operations are lined up in time, and their shapes and timings blended."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator as Rng
+from scipy.interpolate import CubicSpline
+from scipy.signal import savgol_filter
+from scipy.spatial.distance import cdist
+
+from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods
+from rarefault.generators.synthesizer.warping import delays, warp
+from rarefault.stored import Stored
+
+GROUP_SIZE = 4
+SMALL_CLASS = 16
+UNLIKE = 0.5  # A difference of this share of their swing marks another kind of operation.
+# The variety that is assumed where a class is too small to show its own.
+GAIN_SPREAD, TIMING_SPREAD = 0.03, 0.005
+
+
+@dataclass
+class TransientModel(Stored):
+    """One class of whole operations, such as coil currents or strokes."""
+
+    examples: np.ndarray
+    neighbourhoods: Neighbourhoods
+
+    @classmethod
+    def fit(cls, X: np.ndarray, rng: Rng) -> "TransientModel":
+        if len(X) < SMALL_CLASS:
+            X = np.array([*X, *_siblings_of_the_lonely(X, rng)])
+        return cls(X, Neighbourhoods.fit(_keys(X), GROUP_SIZE, rng))
+
+    def sample(self, count: int, rng: Rng) -> np.ndarray:
+        return self.neighbourhoods.draw(count, self._blend, rng)
+
+    def _blend(self, members: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        group = self.examples[members]
+        flat = group.reshape(len(group), -1)
+        lags = delays(group[cdist(flat, flat).sum(0).argmin()], group)
+        clock = np.arange(group.shape[-1])
+        aligned = [warp(example, clock + lag) for example, lag in zip(group, lags, strict=True)]
+        made = np.tensordot(weights, aligned, 1)
+        for shape, lag in zip(made, weights @ lags, strict=True):
+            shape[:] = warp(shape, np.interp(clock, np.maximum.accumulate(clock + lag), clock))
+        return made
+
+
+def _keys(X: np.ndarray) -> np.ndarray:
+    """Operations are alike in course, in levels and in texture; the last two ignore timing."""
+    X = X / (X.std((0, 2), keepdims=True) + 1e-30)
+    stride = max(1, X.shape[-1] // 128)
+    power = np.abs(np.fft.rfft(np.diff(X))) ** 2
+    bands = np.unique(np.geomspace(1, power.shape[-1], 17).astype(int))[:-1]
+    texture = np.log(np.add.reduceat(power, bands, axis=-1) + 1e-12)
+    views = ((X[..., ::stride], 0.5), (np.sort(X)[..., ::stride], 1), (texture, 2))
+    return np.hstack([weight * _in_neighbour_distances(view) for view, weight in views])
+
+
+def _in_neighbour_distances(view: np.ndarray) -> np.ndarray:
+    flat = view.reshape(len(view), -1)
+    nearest = np.sort(cdist(flat[:100], flat))[:, : GROUP_SIZE + 1]
+    return flat / (np.median(nearest[:, -1]) or 1)
+
+
+def _siblings_of_the_lonely(X: np.ndarray, rng: Rng) -> list[np.ndarray]:
+    """Variations on operations with too few like them, lest they be blended with unlike ones."""
+    flat = X.reshape(len(X), -1)
+    swing = np.linalg.norm(X - X.mean(-1, keepdims=True), axis=(1, 2))
+    alike = (cdist(flat, flat) <= UNLIKE * swing[:, None]).sum(1)
+    return [_sibling(x, rng) for x in X[alike < GROUP_SIZE] for _ in range(GROUP_SIZE)]
+
+
+def _sibling(signal: np.ndarray, rng: Rng) -> np.ndarray:
+    clock = np.arange(signal.shape[-1])
+    knots = np.linspace(0, clock[-1], 7)
+    lag = CubicSpline(knots, np.r_[0, rng.normal(0, TIMING_SPREAD, 6).cumsum()] * len(clock))
+    gain = CubicSpline(knots, rng.normal(1, GAIN_SPREAD, (len(signal), 7)), axis=1)
+    shape = savgol_filter(signal, 9, 3)
+    noise = (signal - shape) * rng.normal(size=signal.shape)
+    level = shape.mean(-1, keepdims=True)
+    return warp(level + (shape - level) * gain(clock) + noise, clock + lag(clock))

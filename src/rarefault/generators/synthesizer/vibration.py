@@ -1,0 +1,125 @@
+"""Vibration: a waveform that is grown block by block, then given a newly drawn texture."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.random import Generator as Rng
+from scipy import fft
+from scipy.ndimage import median_filter
+from scipy.spatial.distance import cdist
+
+from rarefault.generators.synthesizer.continuation import grower
+from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods, pair_off
+from rarefault.generators.synthesizer.texture import TINY, Texture, power_spectrum, standard
+from rarefault.stored import Stored
+
+GROUP_SIZE = 5
+CANDIDATES = 2
+TRIAL_SAMPLES = 2**17
+BATCH = 128
+FEWEST_TEXTURES = 3  # With fewer, every new window would get the same one.
+
+
+@dataclass
+class VibrationModel(Stored):
+    """One class of windows, from which recordings of any length can be made."""
+
+    windows: np.ndarray
+    equaliser: np.ndarray  # (channels, frequencies) gains that restore the sharpness of tones.
+    neighbourhoods: Neighbourhoods
+
+    @classmethod
+    def fit(cls, X: np.ndarray, rng: Rng) -> "VibrationModel":
+        groups = Neighbourhoods.fit(Texture.of(X).keys(), GROUP_SIZE, rng)
+        model = cls(X, np.ones(0), groups)
+        length, padded = X.shape[-1], model._padded()
+        trial = grower(model._unit_windows(), rng)(max(4, TRIAL_SAMPLES // X[0].size), length)
+        wanted, got = (power_spectrum(standard(x), padded).mean(0) + TINY for x in (X, trial))
+        return replace(model, equaliser=np.sqrt(wanted / got))
+
+    def sample(self, count: int, rng: Rng) -> np.ndarray:
+        grow, inner = grower(self._unit_windows(), rng), self._inner()
+        textures = self._textures(count, rng)
+        made = []
+        for rows in np.array_split(np.arange(count), -(-count // BATCH)):
+            wanted = textures.take(rows)
+            signals = self._equalised(grow(CANDIDATES * len(rows), self._padded()))
+            signals = signals[pair_off(wanted.keys(), Texture.of(signals[..., inner]).keys())]
+            made.append(self._finished(signals, wanted)[..., inner] + wanted.offset)
+        return np.concatenate(made)
+
+    def record(self, count: int, length: int, rng: Rng, speed: float = 1.0) -> np.ndarray:
+        """Whole recordings, with the shaft turning `speed` times as fast as it was measured."""
+        window, padded, inner = self.windows.shape[-1], self._padded(), self._inner()
+        needed = round(length * speed)
+        grown = grower(self._unit_windows(), rng)(count, needed + 2 * padded)
+        textures = self._textures(max(BATCH, len(self.windows)), rng)
+        keys, made = textures.keys(), []
+        for signal in grown:
+            frames = sliding_window_view(signal, padded, axis=-1)[:, ::window].swapaxes(0, 1)
+            frames = self._equalised(frames)
+            wanted = textures.take(cdist(Texture.of(frames[..., inner]).keys(), keys).argmin(1))
+            joined = _joined(self._finished(frames, wanted), window)[:, :needed]
+            if needed != length:
+                joined = self._stretched(joined, length, rng)
+            made.append(joined + wanted.offset.mean(0))
+        return np.array(made)
+
+    def _inner(self) -> slice:
+        length = self.windows.shape[-1]
+        return slice(length // 16, length // 16 + length)
+
+    def _padded(self) -> int:
+        return self._inner().start + self._inner().stop
+
+    def _loudness(self) -> np.ndarray:
+        return self.windows.std(-1, keepdims=True).mean(0) + TINY
+
+    def _unit_windows(self) -> np.ndarray:
+        centred = self.windows - self.windows.mean(-1, keepdims=True)
+        return (centred / self._loudness()).astype(np.float32)
+
+    def _equalised(self, grown: np.ndarray) -> np.ndarray:
+        return fft.irfft(fft.rfft(grown) * self.equaliser, grown.shape[-1]) * self._loudness()
+
+    def _textures(self, count: int, rng: Rng) -> Texture:
+        parts = Texture.of(self.windows)
+        values = np.concatenate(parts, axis=-1)
+        mixed = self.neighbourhoods.mix(values.reshape(len(values), -1), count, rng)
+        ends = np.cumsum([part.shape[-1] for part in parts])[:-1]
+        return Texture(*np.split(mixed.reshape(count, *values.shape[1:]), ends, axis=-1))
+
+    def _finished(self, signals: np.ndarray, wanted: Texture) -> np.ndarray:
+        if len(self.windows) < FEWEST_TEXTURES:
+            return standard(signals, self._inner()) * np.exp(wanted.loudness)
+        return wanted.impose(signals, self._inner())
+
+    def _stretched(self, signal: np.ndarray, length: int, rng: Rng) -> np.ndarray:
+        """Tones and rhythms follow the shaft, but resonances belong to the structure and stay.
+
+        So the broad shape of the spectrum is taken out, and put back after resampling.
+        """
+        power = power_spectrum(standard(self.windows)).mean(0) + TINY
+        floors = np.sqrt(median_filter(power, (1, power.shape[-1] // 24 + 1)))
+        frequencies = fft.rfftfreq(self.windows.shape[-1])
+
+        def shape(samples: int) -> np.ndarray:
+            return np.array([np.interp(fft.rfftfreq(samples), frequencies, f) for f in floors])
+
+        flat = fft.rfft(signal) / shape(signal.shape[-1])
+        # A slower shaft leaves the top of the band empty; noise fills it.
+        spectrum = fft.rfft(rng.normal(size=(len(signal), length)), norm="ortho")
+        spectrum *= np.median(np.abs(flat), axis=-1, keepdims=True)
+        kept = min(flat.shape[-1], spectrum.shape[-1])
+        spectrum[:, :kept] = flat[:, :kept]
+        return standard(fft.irfft(spectrum * shape(length), length)) * signal.std(-1, keepdims=True)
+
+
+def _joined(frames: np.ndarray, hop: int) -> np.ndarray:
+    """One signal from (frames, channels, samples), cross-faded where they overlap."""
+    overlap = frames.shape[-1] - hop
+    rising = np.sin(np.linspace(0, np.pi / 2, overlap)) ** 2
+    bodies = frames[1:, :, :hop].copy()
+    bodies[..., :overlap] = rising * bodies[..., :overlap] + (1 - rising) * frames[:-1, :, hop:]
+    return np.hstack(list(bodies))
