@@ -7,11 +7,13 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
 from rarefault.data import Dataset, Windowing, encode_labels
 from rarefault.diagnosis.recipe import Recipe
+from rarefault.diagnosis.sampling import at_most, by_recording
 from rarefault.diagnosis.vibration_adaptation import adapt
-from rarefault.diagnosis.vibration_blend import Blend, probabilities_from
+from rarefault.diagnosis.vibration_blend import Blend
 from rarefault.diagnosis.vibration_reasons import PLACES, reasons_for
 from rarefault.diagnosis.vibration_rhythms import Rhythms, rates
 from rarefault.diagnosis.vibration_stretches import cut_stretches, measure
@@ -22,7 +24,7 @@ from rarefault.features.vibration import ASSUMED_RPM
 GRAFTS = 8
 # Means and covariances have settled by these many stretches, so more would only take time.
 MOST_A_CLASS, MOST_OF_TARGET = 256, 1024
-PLOTTED_POINTS = 1500
+PLOTTED_POINTS, FEWEST_PLOTTED_ORDERS = 1500, 12
 
 
 class VibrationRecipe(Recipe):
@@ -46,8 +48,8 @@ class VibrationRecipe(Recipe):
         self.meanings_ = [meanings.get(label, "") for label in self.classes_]
 
         stated = Rhythms.stated_in(data)
-        pieces = cut_stretches(everything, stated)
-        pieces = pieces.take(_sample(codes[pieces.info["owner"]], MOST_A_CLASS, rng))
+        pieces = cut_stretches(everything, self.windowing_, stated)
+        pieces = pieces.take(at_most(codes[pieces.info["owner"]], MOST_A_CLASS, rng))
         self.rhythms_ = stated.with_learned(pieces, meanings)
         known = measure(pieces, self.windowing_, self.rhythms_)
         known = replace(known, codes=codes[known.owners], groups=_groups(everything)[known.owners])
@@ -56,16 +58,16 @@ class VibrationRecipe(Recipe):
         self.blend_ = Blend.fit(real, grafted, self.meanings_, self.rhythms_.names)
         self.verdict_ = ""
         if target is not None:
-            pieces = cut_stretches(target.without_labels(), self.rhythms_)
-            pieces = pieces.take(_sample(np.zeros(len(pieces)), MOST_OF_TARGET, rng))
+            pieces = self._cut(target.without_labels())
+            pieces = pieces.take(at_most(np.zeros(len(pieces)), MOST_OF_TARGET, rng))
             unlabelled = measure(pieces, self.windowing_, self.rhythms_)
             self.blend_, self.verdict_ = adapt(self.blend_, real, unlabelled)
         return self
 
     def examine(self, data: Dataset) -> tuple[np.ndarray, Callable[[np.ndarray], list[str]]]:
-        stretches = measure(cut_stretches(data, self.rhythms_), self.windowing_, self.rhythms_)
-        evidence = stretches.by_recording(self.blend_.evidence(stretches))
-        return probabilities_from(evidence), partial(reasons_for, self, stretches)
+        stretches = measure(self._cut(data), self.windowing_, self.rhythms_)
+        evidence = by_recording(self.blend_.evidence(stretches), stretches.owners)
+        return softmax(evidence, axis=1), partial(reasons_for, self, stretches)
 
     def probabilities(self, data: Dataset) -> np.ndarray:
         return self.examine(data)[0]
@@ -84,29 +86,27 @@ class VibrationRecipe(Recipe):
 
         The axis is in shaft orders, or in Hz for a model that was given no speed.
         """
-        pieces = cut_stretches(data.take([row]), self.rhythms_)
-        orders = dict(zip(self.rhythms_.names, self.rhythms_.orders_in(pieces)[0][0], strict=True))
-        marked = {name: order for name, order in orders.items() if name != "shaft" and order > 0}
-        axis = np.linspace(0, (HARMONICS - 0.5) * max([4, *marked.values()]), PLOTTED_POINTS)
+        pieces = self._cut(data.take([row]))
+        orders = zip(self.rhythms_.names, self.rhythms_.orders_in(pieces)[0][0], strict=True)
+        marked = [(name, order) for name, order in orders if name != "shaft" and order > 0]
+        highest = max([FEWEST_PLOTTED_ORDERS, *((HARMONICS - 0.5) * order for _, order in marked)])
+        axis = np.linspace(0, highest, PLOTTED_POINTS)
         facts = zip(pieces.signals, rates(pieces), self.rhythms_.speeds(pieces), strict=True)
         heights = np.mean([envelope_spectrum(*stretch, axis) for stretch in facts], axis=0)
         scale = ASSUMED_RPM / 60 if self.rhythms_.rpm is None else 1
-        marks = {
-            PLACES[name]: (scale * order * np.arange(1, HARMONICS)).tolist()
-            for name, order in marked.items()
-        }
+        marks: dict[str, list[float]] = {}
+        for name, order in marked:
+            multiples = scale * order * np.arange(1, HARMONICS)
+            marks.setdefault(PLACES[name], []).extend(multiples.tolist())
         return scale * axis, heights, marks
+
+    def _cut(self, data: Dataset) -> Dataset:
+        return cut_stretches(data, self.windowing_, self.rhythms_)
 
     def _grafts(self, data: Dataset, rng: np.random.Generator) -> Dataset:
         from rarefault.generators.graft import graft
 
         return graft(data, self.unseen, GRAFTS, rng)
-
-
-def _sample(codes: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
-    """Positions, in order, of at most `most` of each code."""
-    kept = [rng.permutation(np.flatnonzero(codes == code))[:most] for code in np.unique(codes)]
-    return np.sort(np.concatenate(kept))
 
 
 def _groups(data: Dataset) -> np.ndarray:

@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import softmax
 
-from rarefault.diagnosis.vibration_blend import Blend, class_mean, probabilities_from
+from rarefault.diagnosis.sampling import class_weights
+from rarefault.diagnosis.vibration_blend import Blend
 from rarefault.diagnosis.vibration_signature import FAR, Signatures
 from rarefault.diagnosis.vibration_stretches import Stretches
 from rarefault.diagnosis.vibration_symptoms import CONTRADICTION
@@ -61,8 +63,7 @@ def _for_another_condition(blend: Blend, source: Stretches, target: Stretches) -
 
 
 def _harm(before: Blend, after: Blend, source: Stretches, target: Stretches) -> str:
-    recalls = [class_mean(_picks(b, source) == source.codes, source.codes) for b in (before, after)]
-    if recalls[0] - recalls[1] > MOST_FORGOTTEN:
+    if _recall(before, source) - _recall(after, source) > MOST_FORGOTTEN:
         return "made the model worse on the labelled recordings"
     if _contradicted(after, target) - _contradicted(before, target) > MOST_NEW_CONTRADICTIONS:
         return "gave more answers that the envelope spectra contradict"
@@ -76,13 +77,17 @@ def _harm(before: Blend, after: Blend, source: Stretches, target: Stretches) -> 
     return f"moved {moved:.0%} of the target to other classes" if moved > MOST_MOVED else ""
 
 
+def _recall(blend: Blend, source: Stretches) -> float:
+    return float(class_weights(source.codes) @ (_picks(blend, source) == source.codes))
+
+
 def _picks(blend: Blend, stretches: Stretches) -> np.ndarray:
     return blend.evidence(stretches).argmax(axis=1)
 
 
 def _named(blend: Blend, target: Stretches) -> Stretches:
     """The stretches with a confident answer, labelled with it, as one new group."""
-    said = probabilities_from(blend.evidence(target))
+    said = softmax(blend.evidence(target), axis=1)
     named = replace(target, codes=said.argmax(axis=1), groups=np.full(len(target), -1))
     return named[said.max(axis=1) > CONFIDENT]
 
@@ -92,4 +97,4 @@ def _contradicted(blend: Blend, stretches: Stretches) -> float:
     nearest = blend.signatures.distances(stretches).argmin(axis=1)
     physical = blend.symptoms.evidence(stretches)
     shortfall = physical.max(axis=1) - physical[np.arange(len(nearest)), nearest]
-    return class_mean(shortfall > CONTRADICTION, physical.argmax(axis=1))
+    return float(class_weights(physical.argmax(axis=1)) @ (shortfall > CONTRADICTION))

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
+from rarefault.diagnosis.sampling import class_weights
 from rarefault.diagnosis.vibration_signature import Signatures
 from rarefault.diagnosis.vibration_stretches import Stretches
 from rarefault.diagnosis.vibration_symptoms import Symptoms
@@ -19,6 +21,8 @@ FOLDS = 3
 
 @dataclass
 class Blend(Stored):
+    """Both views of a stretch. `weight` is how much the spectral one counts."""
+
     signatures: Signatures
     symptoms: Symptoms
     drift: float
@@ -35,16 +39,6 @@ class Blend(Stored):
 
     def evidence(self, stretches: Stretches) -> np.ndarray:
         return _blended(self.weight * self.signatures.evidence(stretches), self.symptoms, stretches)
-
-
-def probabilities_from(evidence: np.ndarray) -> np.ndarray:
-    odds = np.exp(evidence - evidence.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
-
-
-def class_mean(values: np.ndarray, codes: np.ndarray) -> float:
-    """A mean in which every class counts alike."""
-    return float(np.mean([values[codes == code].mean() for code in np.unique(codes)]))
 
 
 def _blended(spectral: np.ndarray, symptoms: Symptoms, stretches: Stretches) -> np.ndarray:
@@ -64,8 +58,8 @@ def _settings(real: Stretches, symptoms: Symptoms) -> tuple[float, float]:
     truth = np.eye(classes)[real.codes[tested]]
     best, least = settings[0], np.inf
     for drift, weight in settings:
-        said = probabilities_from(_blended(weight * spectral[drift], symptoms, real))[tested]
-        loss = class_mean(((said - truth) ** 2).sum(axis=1), real.codes[tested])
+        said = softmax(_blended(weight * spectral[drift], symptoms, real), axis=1)[tested]
+        loss = class_weights(real.codes[tested]) @ ((said - truth) ** 2).sum(axis=1)
         if loss < least - CLEARLY_BETTER:
             best, least = (drift, weight), loss
     return best

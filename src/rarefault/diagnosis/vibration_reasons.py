@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from rarefault.diagnosis.sampling import by_recording
 from rarefault.diagnosis.vibration_signature import FAR, speed_free
 from rarefault.diagnosis.vibration_stretches import Stretches
 from rarefault.features.rhythms import PEAK_HEIGHT, Rhythm
@@ -30,7 +31,7 @@ NOTABLE_DECIBELS = 6
 
 def reasons_for(recipe: "VibrationRecipe", stretches: Stretches, picks: np.ndarray) -> list[str]:
     """What each recording shows. It is what was measured, even where that is against the answer."""
-    distances = stretches.by_recording(recipe.blend_.signatures.distances(stretches))
+    distances = by_recording(recipe.blend_.signatures.distances(stretches), stretches.owners)
     bounds = np.searchsorted(stretches.owners, np.arange(len(picks) + 1))
     reasons = []
     for row, pick in enumerate(picks):

@@ -5,12 +5,13 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from rarefault.data import Dataset, Windowing
+from rarefault.diagnosis.sampling import stretches, window_samples
 from rarefault.diagnosis.vibration_rhythms import Rhythms, rates
 from rarefault.features.rhythms import find_rhythms
 from rarefault.features.vibration import vibration_features
 
 TURNS = 30  # Enough to part a bearing's orders, and short enough for the speed to hold.
-SHORTEST, LONGEST = 8192, 2**19  # Samples.
+FEWEST_WINDOWS, MOST_SAMPLES = 8, 2**19
 PER_RECORDING = 8
 
 
@@ -40,25 +41,19 @@ class Stretches:
     def scores(self) -> np.ndarray:
         return self.rhythms[..., 0]
 
-    def by_recording(self, values: np.ndarray) -> np.ndarray:
-        """The mean over each recording's stretches."""
-        _, starts, counts = np.unique(self.owners, return_index=True, return_counts=True)
-        return (np.add.reduceat(values, starts).T / counts).T
 
-
-def cut_stretches(data: Dataset, rhythms: Rhythms) -> Dataset:
-    """The stretches as recordings of their own, with the row that each came from as `owner`.
+def cut_stretches(data: Dataset, windowing: Windowing, rhythms: Rhythms) -> Dataset:
+    """Equal stretches as recordings of their own, with the row that each came from as `owner`.
 
     They cover a short recording, and are spread evenly over a long one, which bounds the work.
     """
     samples = np.array([signal.shape[1] for signal in data.signals])
-    usual = np.clip(TURNS * rates(data) * 60 / rhythms.speeds(data), SHORTEST, LONGEST)
-    parts = np.maximum(np.rint(samples / usual), 1).astype(int)
-    lengths, counts = samples // parts, np.minimum(parts, PER_RECORDING)
-    spans = zip(samples - lengths, counts, strict=True)
-    starts = np.concatenate([np.linspace(0, last, count, dtype=int) for last, count in spans])
-    owners = np.repeat(np.arange(len(data)), counts)
-    pieces = data.cut(owners, starts, starts + lengths[owners])
+    turn = rates(data) * 60 / rhythms.speeds(data)
+    usual = np.maximum(
+        np.minimum(TURNS * turn, MOST_SAMPLES), FEWEST_WINDOWS * window_samples(windowing, data)
+    )
+    parts = np.maximum(np.rint(samples / usual), 1)
+    pieces, owners = stretches(data, samples // parts, PER_RECORDING)
     pieces.info["owner"] = owners
     return pieces
 

@@ -40,7 +40,7 @@ EXPECTED = {
 }
 UNEXPECTED = 0.002
 # In stretches: what the expectation is worth, and the most that one bearing can count for.
-STATED_WORTH, UNSTATED_WORTH, GROUP_WORTH = 3.0, 0.5, 3
+STATED_WORTH, UNSTATED_WORTH, GROUP_WORTH = 3.0, 0.2, 3
 
 
 @dataclass

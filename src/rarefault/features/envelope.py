@@ -41,6 +41,7 @@ def band_envelopes(
     turns = samples / rate * rpm / 60
     signal = signal[:, :samples]
     spectrum = fft.rfft((signal - signal.mean(axis=1, keepdims=True)).astype(np.float32))
+    spectrum[:, 0] = 0  # Rounding leaves a trace of the offset, which whitening would blow up.
     spectrum /= np.abs(spectrum) + np.float32(TINY)
 
     lines = max(int(PADDING * turns * highest_order) + 2, FLOOR_LINES)

@@ -47,7 +47,7 @@ def vibration_features(X: np.ndarray, rate: float, rpm: float | np.ndarray = np.
 
 def with_noise(features: np.ndarray, level: np.ndarray) -> np.ndarray:
     """What one channel's features would be with white noise added, whose floor is at `level`."""
-    floor, tones, bursts, shaft = (features[..., FAMILIES == name] for name in FAMILY_SIZES)
+    floor, tones, bursts, shaft = (features[..., name == FAMILIES] for name in FAMILY_SIZES)
     noise, power = np.exp(level), _band_means(np.exp(floor), TONE_BANDS)
     with_tones = power * np.exp(tones)
     tones = np.log((with_tones + noise * WHITE_TONES) / (power + noise))

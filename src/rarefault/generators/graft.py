@@ -31,14 +31,15 @@ def graft(
     keeps that recording's group, so that a split never parts the two.
     """
     hosts = _hosts(data, faults)
-    rows = np.resize(rng.permutation(len(hosts)), len(faults) * per_class)
-    whole = np.array([signal.shape[1] for signal in hosts.signals])[rows]
-    turn = (hosts.numbers("rate") * 60 / hosts.numbers("rpm"))[rows]
+    whole = np.array([signal.shape[1] for signal in hosts.signals])
+    turn = hosts.numbers("rate") * 60 / hosts.numbers("rpm")
     lengths = np.minimum(whole, np.minimum(LONGEST_TURNS * turn, LONGEST_SAMPLES)).astype(int)
-    values = lengths.sum() * len(hosts.signals[0])
+    count = len(faults) * per_class
+    values = count * lengths.mean() * len(hosts.signals[0])
     limits.check(values, limits.GENERATED_VALUES, "Samples to generate", "Ask for fewer examples.")
-    starts = rng.integers(whole - lengths + 1)
-    made = hosts.cut(rows, starts, starts + lengths)
+    rows = np.resize(rng.permutation(len(hosts)), count)
+    starts = rng.integers((whole - lengths + 1)[rows])
+    made = hosts.cut(rows, starts, starts + lengths[rows])
 
     defects = np.repeat(faults, per_class).tolist()
     signals = [
