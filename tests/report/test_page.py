@@ -78,12 +78,21 @@ def test_results_are_strict_json_and_other_files_stay(tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {page.name, "results.json", "notes.txt"}
 
 
-def test_a_report_never_replaces_an_input(tmp_path):
-    source = tmp_path / "results.json"
-    source.write_text("mine")
+@pytest.mark.parametrize("name", ["report.html", "results.json"])
+def test_a_report_never_replaces_the_users_file(tmp_path, name):
+    mine = tmp_path / name
+    mine.write_text("mine")
+    with pytest.raises(InputError, match="not from a rarefault report"):
+        Report("title").write(tmp_path, {})
+    assert list(tmp_path.iterdir()) == [mine] and mine.read_text() == "mine"
+
+
+def test_a_report_replaces_an_earlier_one_unless_that_is_an_input(tmp_path):
+    Report("first").write(tmp_path, {"run": 1})
+    page = Report("second").write(tmp_path, {"run": 2})
     with pytest.raises(InputError, match="would replace the input"):
-        Report("title").write(tmp_path, {}, inputs=[source])
-    assert list(tmp_path.iterdir()) == [source] and source.read_text() == "mine"
+        Report("third").write(tmp_path, {"run": 3}, inputs=[page])
+    assert json.loads((tmp_path / "results.json").read_bytes()) == {"run": 2}
 
 
 def test_cells_show_a_useful_number_of_digits():

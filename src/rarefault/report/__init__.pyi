@@ -8,4 +8,5 @@ from .blocks import Table as Table
 from .evidence import Showcase as Showcase
 from .evidence import evidence_blocks as evidence_blocks
 from .page import Report as Report
+from .page import check_report_folder as check_report_folder
 from .page import plain as plain

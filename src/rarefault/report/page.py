@@ -10,8 +10,12 @@ import jinja2
 import numpy as np
 import pandas as pd
 
-from rarefault.atomic import atomic_file
+from rarefault.atomic import PathLike, atomic_file
+from rarefault.errors import InputError
 from rarefault.report.blocks import Block
+
+PAGE, FIGURES = "report.html", "results.json"
+SIGNATURE = b'<meta name="generator" content="rarefault">'
 
 
 class Report:
@@ -39,19 +43,31 @@ class Report:
         return templates.get_template("page.html").render(report=self)
 
     def write(
-        self, folder: str | Path, results: Mapping[str, Any], inputs: Iterable[Path] = ()
+        self, folder: PathLike, results: Mapping[str, Any], inputs: Iterable[PathLike] = ()
     ) -> Path:
         """Write both files, leaving others in the folder alone, and return the page's path."""
-        page, inputs = Path(folder) / "report.html", list(inputs)
+        check_report_folder(folder)
+        inputs = list(inputs)
         figures = json.dumps(plain(results), ensure_ascii=False, allow_nan=False, indent=1)
-        html = self.html()
         with (
-            atomic_file(page, inputs=inputs) as new_page,
-            atomic_file(page.with_name("results.json"), inputs=inputs) as new_figures,
+            atomic_file(Path(folder, FIGURES), inputs) as new_figures,
+            atomic_file(Path(folder, PAGE), inputs) as new_page,
         ):
-            new_page.write_text(html, encoding="utf-8")
+            new_page.write_text(self.html(), encoding="utf-8")
             new_figures.write_text(figures, encoding="utf-8")
-        return page
+        return Path(folder, PAGE)
+
+
+def check_report_folder(folder: PathLike) -> None:
+    """A report may replace only an earlier report. Call this before long work, to fail early."""
+    page, figures = Path(folder, PAGE), Path(folder, FIGURES)
+    if Path(folder).is_file():
+        raise InputError(f"{folder} is a file, but a report is a folder. Choose another name.")
+    if page.is_file() and SIGNATURE in page.read_bytes():
+        return
+    for path in (page, figures):
+        if path.exists():
+            raise InputError(f"{path} is not from a rarefault report. Choose another folder.")
 
 
 def cell_text(value: object) -> str:
