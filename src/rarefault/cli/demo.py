@@ -1,0 +1,21 @@
+"""rarefault demo"""
+
+from pathlib import Path
+
+from rarefault import workflows
+from rarefault.cli import options
+
+
+def command(
+    output: options.OutputFolder = Path("rarefault-demo"),
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Simulate bearings, fit a diagnoser, answer new ones and write a report."""
+    results = workflows.demo(output, seed)
+    lines = [
+        results["conclusion"],
+        f"Report: {output / 'report.html'}",
+        "The data, the model and the answers are beside it.",
+    ]
+    options.show("\n".join(lines), results, as_json)

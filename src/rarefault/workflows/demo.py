@@ -1,0 +1,80 @@
+"""The main job from end to end, on simulated bearings."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rarefault import io, simulate
+from rarefault.atomic import PathLike, atomic_folder
+from rarefault.data import Dataset
+from rarefault.diagnosis import Diagnoser
+from rarefault.evaluation import scores
+from rarefault.report import Block, Command, Matrix, Note, Report, Table, evidence_blocks, plain
+from rarefault.workflows.fit import fit
+from rarefault.workflows.predict import predict
+
+TRAINING_COUNTS = {"healthy": 8, "inner": 2, "outer": 2, "ball": 2}
+MODEL, ANSWERS = "bearing.rarefault", "answers.csv"
+
+
+def demo(output: PathLike = "rarefault-demo", seed: int = 0) -> dict[str, Any]:
+    """Simulate, fit, predict and report into `output`; return what its `results.json` holds.
+
+    The new bearings are other ones than in training, at other speeds and with smaller defects.
+    """
+    known = simulate.bearing(TRAINING_COUNTS, rpm=1800, seed=2 * seed)
+    new = simulate.bearing(6, rpm=[1450, 1650, 1950], severity=0.7, seed=2 * seed + 1)
+    with atomic_folder(output) as folder:
+        io.write_dataset(known, folder / "training")
+        io.write_dataset(new, folder / "new")
+        model = fit(folder / "training", folder / MODEL, seed=seed)
+        answers = predict(folder / MODEL, folder / "new", folder / ANSWERS)
+        answers.insert(1, "truth", new.info["label"])
+
+        scored = scores(answers["truth"], answers["prediction"], classes=model.classes_)
+        right = answers["truth"].eq(answers["prediction"]).sum()
+        conclusion = (
+            f"From {len(known)} simulated recordings, two of each fault, the diagnoser got {right} "
+            f"of {len(new)} new bearings right, at other speeds and with smaller defects."
+        )
+        results = {"simulated": True, "conclusion": conclusion, "scores": scored}
+        results |= {"model": model.facts(), "answers": answers}
+        report = _opening(conclusion)
+        _add_evidence(report, model, new, answers)
+        report.section("All answers", *_answer_tables(answers, scored))
+        report.section("The same steps as commands", *_commands(Path(output), model))
+        report.write(folder, results)
+    return plain(results)
+
+
+def _opening(conclusion: str) -> Report:
+    caveat = "The bearings are simulated. This shows how rarefault works, not how well it will do."
+    return Report("Demo: diagnosing bearings", Note(conclusion), Note(caveat, "warning"))
+
+
+def _add_evidence(report: Report, model: Diagnoser, new: Dataset, answers: pd.DataFrame) -> None:
+    """The first new bearing of each class, whether its answer is right or not."""
+    for label in ("outer", "inner", "ball", "healthy"):
+        row = int(np.argmax(new.labels == label))
+        answer = answers.iloc[row]
+        heading = f"{answer['file']}: {answer['prediction']} (truly {label})"
+        report.section(heading, *evidence_blocks(model.model_, new.take([row]), answer))
+
+
+def _answer_tables(answers: pd.DataFrame, scored: dict[str, Any]) -> list[Block]:
+    confusion = pd.DataFrame(scored["confusion"], scored["classes"], scored["classes"])
+    return [
+        Matrix(confusion, "New bearings", "true class", "answer"),
+        Table(answers[["file", "truth", "prediction", "confidence", "reason"]]),
+    ]
+
+
+def _commands(folder: Path, model: Diagnoser) -> list[Block]:
+    return [
+        f"Run these in {folder}. For your own data, follow the form of training/recordings.csv.",
+        Command(f"rarefault fit training -o {MODEL}\nrarefault predict {MODEL} new -o {ANSWERS}"),
+        "The first one ends with this summary:",
+        Command(model.summary()),
+    ]

@@ -1,0 +1,19 @@
+import json
+
+import pandas as pd
+
+
+def test_the_demo_diagnoses_new_bearings_and_its_commands_repeat_it(tmp_path, monkeypatch, cli):
+    monkeypatch.chdir(tmp_path)
+    outcome = cli("demo")
+    assert outcome.code == 0 and "simulated" in outcome.out
+
+    monkeypatch.chdir("rarefault-demo")
+    folder = tmp_path / "rarefault-demo"
+    assert json.loads((folder / "results.json").read_bytes())["scores"]["accuracy"] >= 0.9
+    assert "The bearings are simulated" in (folder / "report.html").read_text(encoding="utf-8")
+    trained, new = (pd.read_csv(f"{name}/recordings.csv") for name in ("training", "new"))
+    assert set(trained["group"]).isdisjoint(new["group"])
+
+    assert cli("predict", "bearing.rarefault", "new", "-o", "again.csv").code == 0
+    assert (folder / "again.csv").read_bytes() == (folder / "answers.csv").read_bytes()
