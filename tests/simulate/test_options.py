@@ -19,6 +19,7 @@ def test_the_seed_decides_the_data(name):
         ("bearing", {"seconds": float("nan")}, "seconds = nan"),
         ("bearing", {"resonance": 9000}, "recorded band"),
         ("bearing", {"counts": 10**9}, "over the limit"),
+        ("gearbox", {"days": 1e308}, "over the limit"),
         ("pmsm", {"rate": 500}, "rate above 700"),
         ("breaker", {"counts": {"healthy": -1}}, "0 or more"),
         ("gearbox", {"days": 5, "overheat_days": 6}, "do not fit"),

@@ -153,3 +153,17 @@ def test_mistakes_are_named_and_nothing_is_written(tmp_path, cli, arguments, mes
     outcome = cli("reproduce", *arguments, "-o", tmp_path / "out")
     assert outcome.code == 2 and message in outcome.err
     assert not any(tmp_path.iterdir())
+
+
+def test_a_manifest_is_not_taken_for_a_table_of_features(tmp_path, cli):
+    cli("simulate", "bearing", "-o", tmp_path / "rig", "--seconds", 0.1)
+    outcome = cli("reproduce", "caae", "--data", tmp_path / "rig", "-o", tmp_path / "out")
+    assert outcome.code == 2 and "takes table data, not vibration" in outcome.err
+
+
+def test_a_real_network_takes_the_settings_and_the_page_says_so(tmp_path, monkeypatch):
+    monkeypatch.undo()
+    data = simulate.breaker({"healthy": 6, "low_voltage": 6}, samples=64)
+    results = rarefault.reproduce("lscgan", tmp_path, data, steps=2)
+    assert (summary(results, "class").spread_ratio > 0).all()
+    assert "trained for 2 steps" in (tmp_path / "report.html").read_text(encoding="utf-8")

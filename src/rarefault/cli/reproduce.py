@@ -37,6 +37,7 @@ def command(
         str | None, Option(help="maan: some of none,tca,ddc,maan,maan-time,maan-spectrum.")
     ] = None,
     views: Annotated[str | None, Option(help="maan: raw, envelope or raw,envelope.")] = None,
+    kind: options.Kind = None,
     label: options.Label = None,
     group: options.Group = None,
     healthy: options.Healthy = None,
@@ -59,7 +60,7 @@ def command(
         steps=steps,
         preset=preset,
         seed=seed,
-        reading={**reading, "rate": rate, "rpm": rpm},
+        reading={**reading, "kind": kind, "rate": rate, "rpm": rpm},
         ratios=ratio,
         snr=snr,
         healthy_share=healthy_share,

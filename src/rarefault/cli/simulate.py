@@ -59,7 +59,9 @@ def command(
     classes = data.info["label"].value_counts(sort=False).to_dict()
     listed = ", ".join(f"{count} {label}" for label, count in classes.items())
     facts = {"output": output, "kind": data.kind, "classes": classes, "simulated": True}
-    options.show(f"Wrote simulated {data.kind} data to {output}: {listed}.", facts, as_json)
+    examples = {"table": "Rows", "series": "Stretches"}.get(data.kind, "Recordings")
+    text = f"Wrote simulated {data.kind} data to {output}. {examples}: {listed}."
+    options.show(text, facts, as_json)
 
 
 def _counts(text: str) -> int | dict[str, int]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rarefault.data import Dataset
 from rarefault.errors import InputError
-from rarefault.simulate.options import Counts, listed_labels, require_positive
+from rarefault.simulate.options import Counts, listed_labels, require_positive, sample_count
 from rarefault.simulate.strikes import impacts
 
 # A 6205 deep-groove bearing: nine balls of 7.94 mm on a pitch circle of 39.04 mm.
@@ -43,7 +43,7 @@ def bearing(
     """
     resonance = rate / 4 if resonance is None else resonance
     require_positive(seconds=seconds, rate=rate, rpm=np.min(rpm), resonance=resonance, **orders)
-    samples = max(round(seconds * rate), 1)
+    samples = sample_count(seconds, rate)
     labels = listed_labels(counts, CLASSES, samples, rare=["cage"])
     speeds = np.resize(np.asarray(rpm, float), len(labels))
     fastest_strikes = max(orders.values()) * speeds.max() / 60

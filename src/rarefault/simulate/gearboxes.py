@@ -7,7 +7,7 @@ import pandas as pd
 
 from rarefault.data import Dataset
 from rarefault.errors import InputError
-from rarefault.simulate.options import require_positive, require_room
+from rarefault.simulate.options import require_positive, require_room, sample_count
 
 ROWS_AN_HOUR = 6
 ROWS_A_DAY = 24 * ROWS_AN_HOUR
@@ -33,7 +33,7 @@ def gearbox(
     `overheat` °C at full speed, and warms the oil. The rest is `healthy`.
     """
     require_positive(days=days, turbines=turbines)
-    rows = max(round(days * ROWS_A_DAY), 1)
+    rows = sample_count(days, ROWS_A_DAY)
     require_room(turbines * rows * len(CHANNELS))
     if not 0 <= overheat_days <= days:
         raise InputError(f"{overheat_days:g} days of overheating do not fit into {days:g} days.")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from rarefault.data import Dataset
 from rarefault.errors import InputError
-from rarefault.simulate.options import Counts, listed_labels, require_positive
+from rarefault.simulate.options import Counts, listed_labels, require_positive, sample_count
 
 SHORTED_SHARE = {"healthy": 0.0, "short_5": 0.05, "short_10": 0.10, "short_15": 0.15}
 CHANNELS = ("ia", "ib", "ic", "torque")
@@ -42,7 +42,7 @@ def pmsm(
     `noise` scales the sensors' noise and the small unbalance that every real supply has.
     """
     require_positive(seconds=seconds, rate=rate, supply=supply)
-    samples = max(round(seconds * rate), 1)
+    samples = sample_count(seconds, rate)
     labels = listed_labels(counts, SHORTED_SHARE, len(CHANNELS) * samples)
     lowest_rate = 2 * max(EMF_HARMONICS) * supply
     if rate <= lowest_rate:

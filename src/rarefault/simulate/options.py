@@ -23,6 +23,11 @@ def listed_labels(
     return [label for label, count in wanted.items() for _ in range(count)]
 
 
+def sample_count(duration: float, rate: float) -> int:
+    require_room(duration * rate)
+    return max(round(duration * rate), 1)
+
+
 def require_positive(**options: float) -> None:
     for name, value in options.items():
         if not 0 < value < math.inf:

@@ -3,27 +3,26 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from rarefault import io
-from rarefault.atomic import check_output
+from rarefault.atomic import PathLike
 from rarefault.data import Dataset
 from rarefault.errors import InputError, check_choice
-from rarefault.report import Block, Note, Report, plain
+from rarefault.report import Block, Note, Report, check_report_folder, plain
 from rarefault.studies.papers.protocol import Settings
 from rarefault.studies.papers.selection import select
 from rarefault.workflows.own_options import own_options
 
 PAPERS = ("caae", "cwgan", "lscgan", "ldcgan", "maan")
 
-Source = str | Path | Dataset
+Source = PathLike | Dataset
 Options = Mapping[str, Any]
 
 
 def reproduce(
     paper: str,
-    output: str | Path,
+    output: PathLike,
     data: Source | None = None,
     target: Source | None = None,
     *,
@@ -44,7 +43,7 @@ def reproduce(
     `healthy_share`, `methods` and `views` for maan.
     """
     check_choice("paper", paper, PAPERS)
-    check_output(output, folder=True)
+    check_report_folder(output)
     protocol = import_module(f"rarefault.studies.papers.{paper}")
     settings = Settings(protocol.RUNS if runs is None else runs, seed, steps, preset)
     origin = {"data": data, "where": where, "target": target, "target_where": target_where}
@@ -81,7 +80,11 @@ def reproduce(
 
 
 def _read(source: Source, kind: str, reading: Options) -> Dataset:
-    return source if isinstance(source, Dataset) else io.load(source, kind=kind, **reading)
+    if isinstance(source, Dataset):
+        return source
+    # A manifest or a series can also be read as a table, which would hide the user's mistake.
+    assumed = None if kind == "table" else kind
+    return io.load(source, **{**reading, "kind": reading.get("kind") or assumed})
 
 
 def _caveats(setup: Options, simulated: bool) -> list[Block]:
@@ -90,6 +93,12 @@ def _caveats(setup: Options, simulated: bool) -> list[Block]:
         warnings.append("The data is simulated, so these figures say nothing of real machines.")
     if "steps" in setup:
         warnings.append(f"Every network trained for {setup['steps']} steps, not its usual number.")
-    listed = "; ".join(f"{name.replace('_', ' ')} {value}" for name, value in setup.items())
+    listed = "; ".join(f"{name.replace('_', ' ')} {_text(value)}" for name, value in setup.items())
     notes = [Note(text, "warning") for text in warnings]
     return [*notes, f"Run with {listed}. Figures are means over runs, ± their standard deviation."]
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return ", ".join(f"{column}={cell}" for column, cell in value.items())
+    return str(value)

@@ -1,11 +1,11 @@
 """Write simulated data in the form that the other commands read."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from rarefault import io
 from rarefault import simulate as simulators
+from rarefault.atomic import PathLike
 from rarefault.data import Dataset
 from rarefault.errors import check_choice
 from rarefault.workflows.own_options import own_options
@@ -19,7 +19,7 @@ MACHINES: dict[str, Callable[..., Dataset]] = {
 }
 
 
-def simulate(machine: str, output: str | Path, **options: Any) -> Dataset:
+def simulate(machine: str, output: PathLike, **options: Any) -> Dataset:
     """`options` are those of the machine's function in `rarefault.simulate`."""
     check_choice("machine", machine, MACHINES)
     simulator = MACHINES[machine]

@@ -72,12 +72,15 @@ def study(data: Dataset, settings: Settings, ratios: Sequence[float] = (2,)) -> 
         reported.get(key, np.nan) for key in zip(table.ratio, table.method, strict=True)
     ]
     likeness = over_runs(pd.DataFrame(distances), ["ratio", "windows"], ["F", "1/F"])
-    summary = shown(table, "Test windows come from the last quarter of each recording.")
+    summary = shown(table, "Tested on the last quarter of each recording. The SVM sees features.")
     caption = (
         "The discrete Fréchet distance F to held-out windows of the scarce classes, over classes "
-        "and runs. A smaller F than real windows have means smoother or quieter, not better."
+        "and runs. Quiet or smooth windows can beat real ones on it, so a smaller F is not better."
     )
-    sections = {"Classification": [summary], "Fréchet similarity": [shown(likeness, caption)]}
+    sections: dict[str, list[Block]] = {
+        "Classification": [summary],
+        "Fréchet similarity": [shown(likeness, caption)],
+    }
     results = {"summary": table, "frechet": likeness, "scores": each, "distances": distances}
     return Findings(_conclusion(table), sections | pictures, results)
 

@@ -13,7 +13,9 @@ from rarefault.errors import InputError, check_choice
 def select(data: Dataset, kind: str, where: Mapping[str, Any]) -> Dataset:
     """The real examples that meet every condition, with their labels as text."""
     if data.kind != kind:
-        raise InputError(f"This protocol takes {kind} data, not {data.kind}.")
+        raise InputError(
+            f"This protocol takes {kind} data, not {data.kind}. Check --data and --kind."
+        )
     if data.synthetic.all():
         raise InputError("Every example is synthetic, so there is nothing to test on.")
     data = data.take(~data.synthetic)

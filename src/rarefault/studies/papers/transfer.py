@@ -41,9 +41,12 @@ class Transfer:
         unlabelled = stretches.part(target, *TRAINING_PART)
         if healthy_share is not None:
             unlabelled = _mostly_healthy(unlabelled, healthy, healthy_share, rng)
-        later = (stretches.part(data, *TEST_PART) for data in (source, target))
         return cls(
-            stretches.part(source, *TRAINING_PART), unlabelled.without_labels(), *later, healthy
+            stretches.part(source, *TRAINING_PART),
+            unlabelled.without_labels(),
+            stretches.part(source, *TEST_PART),
+            stretches.part(target, *TEST_PART),
+            healthy,
         )
 
     def examples(self, view: str, seed: int) -> list[Dataset]:
