@@ -13,7 +13,7 @@ from sklearn.neighbors import KNeighborsClassifier
 import rarefault
 from rarefault import simulate
 from rarefault.data import Dataset, folds
-from rarefault.diagnosis import AdaptedRecipe
+from rarefault.diagnosis import AdaptedRecipe, choices
 from rarefault.errors import InputError
 from rarefault.studies.compare import running
 
@@ -30,6 +30,13 @@ def rows(seed=0, common=100, rare=20, distance=2.0):
 
 def by_name(results, figure="balanced_accuracy"):
     return {row["name"]: row[figure] for row in results["ranking"]}
+
+
+@pytest.fixture(autouse=True)
+def light_default(monkeypatch):
+    """One member of the default ensemble is enough here, and far quicker."""
+    members = choices.default_recipes
+    monkeypatch.setattr(choices, "default_recipes", lambda *options: members(*options)[:1])
 
 
 @pytest.fixture
@@ -64,9 +71,9 @@ def test_the_command_writes_a_report_and_names_a_fit_that_builds_what_was_scored
     monkeypatch.chdir(tmp_path)
     data = rows()
     data.table.assign(state=data.labels).to_csv("my rows.csv", index=False)
-    choices = ["--methods", "smote", "--classifiers", "svm", "--folds", 2, "--runs", 2]
+    options = ["--methods", "smote", "--classifiers", "svm", "--folds", 2, "--runs", 2]
 
-    outcome = cli("compare", "my rows.csv", "-o", "out", "--label", "state", "--seed", 4, *choices)
+    outcome = cli("compare", "my rows.csv", "-o", "out", "--label", "state", "--seed", 4, *options)
 
     results = json.loads((tmp_path / "out/results.json").read_bytes())
     assert outcome.out.startswith(results["conclusion"])
@@ -158,15 +165,20 @@ def test_a_run_resumes_and_is_never_served_stale_results(tmp_path, cells):
 
 def test_processes_and_a_cluster_give_the_results_of_one_process():
     distributed = pytest.importorskip("distributed")
-    data = rows(common=30, rare=10)
-    alone = by_name(rarefault.compare(data, **QUICK), "auc")
-    assert by_name(rarefault.compare(data, jobs=2, **QUICK), "auc") == alone
+    data = simulate.bearing({"healthy": 4, "ball": 4}, seconds=0.3, severity=0.3)
+    options = QUICK | {"classifiers": ["elm"]}
+
+    def figures(**where):
+        ranking = rarefault.compare(data, **options, **where)["ranking"]
+        return [row | {"seconds": None} for row in ranking]
+
+    alone = figures()
+    assert len(alone) == 4
+    assert figures(jobs=2) == alone
     with distributed.LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
     ) as cluster:
-        results = rarefault.compare(data, scheduler=cluster.scheduler_address, **QUICK)
-    assert by_name(results, "auc") == alone
-    assert not results["failed"]
+        assert figures(scheduler=cluster.scheduler_address) == alone
 
 
 def test_target_labels_score_the_answers_but_choose_nothing(tmp_path, monkeypatch):

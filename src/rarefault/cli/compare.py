@@ -65,7 +65,7 @@ def _summary(results: dict[str, Any]) -> str:
     notes += results["shortcuts"]
     if results["random_split"]:
         most = max(results["random_split"], key=lambda row: row["flattery"])
-        notes.append("A random split gives {name} {random:.3f}, not {strict:.3f}.".format(**most))
+        notes.append("A random split would flatter {name} by {flattery:.3f}.".format(**most))
     ranking = table(results["ranking"], COLUMNS)
     return "\n".join(
         [results["conclusion"], "", f"  {results['command']}", "", ranking, "", *notes]

@@ -7,7 +7,6 @@ from rarefault import io
 from rarefault.atomic import check_output
 from rarefault.data import Dataset
 from rarefault.diagnosis import Intake
-from rarefault.diagnosis.training import _checked
 from rarefault.errors import InputError
 from rarefault.evaluation import Audit
 from rarefault.report import plain
@@ -38,7 +37,7 @@ def audit(
             f"{synthetic.kind}. Give two sets of one kind, and name it with --kind."
         )
     intake = Intake.fit(real)
-    found = Audit.of(_checked(real, intake), _checked(synthetic, intake), seed)
+    found = Audit.of(intake.require(real), intake.require(synthetic), seed)
     results = {
         "passed": found.passed,
         "verdict": found.verdict,

@@ -12,7 +12,6 @@ from rarefault import io
 from rarefault.atomic import PathLike, check_output
 from rarefault.data import Dataset, encode_labels
 from rarefault.diagnosis import Intake
-from rarefault.diagnosis.training import _checked
 from rarefault.errors import InputError, warn
 from rarefault.report import plain
 from rarefault.report.compare import compare_report
@@ -75,7 +74,7 @@ def _labelled(source: Source, reading: Mapping[str, Any]) -> Dataset:
             f"{name} holds fewer than two classes, so there is nothing to compare. Name the "
             "column of labels with --label."
         )
-    return _checked(data, Intake.fit(data))
+    return Intake.fit(data).require(data)
 
 
 def _target(source: Source, data: Dataset, reading: dict[str, Any]) -> Dataset:
@@ -84,7 +83,7 @@ def _target(source: Source, data: Dataset, reading: dict[str, Any]) -> Dataset:
         target = _real(source, options)
     except InputError:  # It need not have the column that --label names.
         target = _real(source, options | {"label": None})
-    return _checked(target, Intake.fit(data))
+    return Intake.fit(data).require(target)
 
 
 def _real(source: Source, reading: Mapping[str, Any]) -> Dataset:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rarefault.classifiers import ON_WINDOWS
 from rarefault.data import encode_labels
 from rarefault.diagnosis import make_recipe
 from rarefault.studies.compare.candidates import Candidate
@@ -36,7 +37,7 @@ def run_cell(candidates: list[Candidate], split: Split) -> list[Outcome | Failur
     started = perf_counter()
     try:
         recipe = _recipe(candidates[0], split)
-        examples = None if candidates[0].uses_target else recipe.examples(split.train)
+        examples = None if candidates[0].uses_target else _examples(recipe, candidates, split)
     except Exception as error:  # Users' own methods may raise anything.
         return [Failure.of(error)] * len(candidates)
     shared_seconds = perf_counter() - started
@@ -56,13 +57,19 @@ def _recipe(candidate: Candidate, split: Split) -> Any:
     return make_recipe(split.train.kind, random_state=split.seed, **options)
 
 
+def _examples(recipe: Any, candidates: list[Candidate], split: Split) -> tuple[Any, np.ndarray]:
+    X, codes = recipe.examples(split.train)
+    if np.ndim(X) == 3 and not any(each.options["classifier"] in ON_WINDOWS for each in candidates):
+        X = recipe.describer_.rows(X)  # Once, not once a classifier.
+    return X, codes
+
+
 def _trained(recipe: Any, candidate: Candidate, examples: Any, split: Split) -> Any:
     if examples is None:
         return recipe.fit(split.train, split.target)
     recipe = copy.copy(recipe)
     recipe.classifier = copy.deepcopy(candidate.options["classifier"])
-    recipe.learn(*examples)
-    return recipe
+    return recipe.learn(*copy.deepcopy(examples))
 
 
 def _answers(recipe: Any, split: Split) -> np.ndarray:

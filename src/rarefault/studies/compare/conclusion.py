@@ -5,24 +5,31 @@ from collections.abc import Mapping
 from rarefault.studies.compare.candidates import DEFAULT, Candidate
 from rarefault.studies.compare.ranking import Gain, Standing, best, gain
 
+CEILING = 0.99
+
 Standings = Mapping[Candidate, Standing]
 
 
 def conclude(
     standings: Standings, gains: Mapping[Candidate, Gain], chance: float
 ) -> tuple[Candidate, str]:
-    """A challenger can win only where its gain over the rivals is shown."""
+    """To win, a challenger needs a shown gain, and all need a standard error over the default."""
     if not _beat_chance(standings, chance):
         return DEFAULT, (
             f"No generator helped, and no method is shown to beat chance ({chance:.3f}). Either "
             "the labels cannot be learnt from this data, or too little of it can be held out."
         )
     eligible = [each for each in standings if each not in gains or gains[each].shown]
-    winner = best(standings, eligible)
-    return (
-        winner,
-        f"{_help(gains)} The winner is {_feat(standings, winner)}{_lead(standings, winner)}",
-    )
+    winner = highest = best(standings, eligible)
+    remark = _lead(standings, highest)
+    if DEFAULT in standings and highest is not DEFAULT:
+        lead = standings[highest].score - standings[DEFAULT].score
+        if lead.value**2 <= lead.variance:
+            winner = DEFAULT
+            remark = f" The lead of {highest.name}, {lead.value:.3f}, is too slight to switch for."
+    if all(each.score.value > CEILING for each in standings.values()):
+        remark += " Every method is almost perfect here, so this data cannot tell them apart."
+    return winner, f"{_help(gains)} The winner is {_feat(standings, winner)}{remark}"
 
 
 def conclude_on_target(standings: Standings, gains: Mapping[Candidate, Gain]) -> str:
