@@ -6,6 +6,7 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
+import pyuff
 import soundfile
 from nptdms import ChannelObject, TdmsWriter
 from scipy.io import savemat
@@ -45,6 +46,16 @@ def write_lvm(path):
     path.write_text(LVM + rows.to_csv(sep="\t", decimal=",", header=False, index=False), newline="")
 
 
+def write_uff(path):
+    place = dict.fromkeys(["rsp_node", "rsp_dir", "ref_node", "ref_dir", "abscissa_spacing"], 1)
+    axis = {"x": np.arange(300) / 2000, "abscissa_spec_data_type": 17, "orddenom_spec_data_type": 0}
+    for name, values in zip("xy", SAMPLES.T, strict=True):
+        response = pyuff.prepare_58(
+            id1=name, func_type=1, data=values, ordinate_axis_units_lab="g", **place, **axis
+        )
+        pyuff.UFF(str(path)).write_sets(response, "add")
+
+
 def write_comtrade(path):
     channels = [f"{n},{name},,,g,{1 / 1024},0,0,-999,999,1,1,p" for n, name in enumerate("xy", 1)]
     start = "01/01/2024,00:00:00.000000"
@@ -66,6 +77,7 @@ WITH_RATE = {
     "a.flac": lambda path: soundfile.write(path, SAMPLES, 2000),
     "a.tdms": write_tdms,
     "a.lvm": write_lvm,
+    "a.uff": write_uff,
     "a.cfg": write_comtrade,
     "a.dat": write_comtrade,
 }
@@ -99,7 +111,7 @@ def test_a_rate_is_asked_for_where_the_file_has_none(tmp_path, name):
         io.load(tmp_path / name, kind="vibration")
 
 
-@pytest.mark.parametrize("name", ["a.csv", "a.tdms", "a.lvm", "a.cfg"])
+@pytest.mark.parametrize("name", ["a.csv", "a.tdms", "a.lvm", "a.cfg", "a.uff"])
 def test_names_and_units_come_from_the_file(tmp_path, name):
     WITH_RATE[name](tmp_path / name)
     data = io.load(tmp_path / name)

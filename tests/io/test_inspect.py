@@ -45,3 +45,11 @@ def test_a_drafted_manifest_loads_and_is_never_overwritten(tmp_path, cli):
     assert rows == [["rig/ok/1.wav", "ok", 8000], ["rig/worn/1.wav", "worn", 8000]]
     assert list(io.load(manifest).info) == ["file", "label", "rate"]
     assert cli("inspect", tmp_path / "rig", "--manifest", manifest).code == 2
+
+
+def test_a_model_is_recognised_whatever_its_name(tmp_path, cli):
+    rows = [f"{n % 7 + 10 * (n % 2) + 0.5},{'worn' if n % 2 else 'fine'}" for n in range(40)]
+    (tmp_path / "rows.csv").write_text("\n".join(["wear,label", *rows]))
+    cli("fit", tmp_path / "rows.csv", "-o", tmp_path / "model.csv", "--classifier", "linear")
+    assert "worn" in cli("inspect", tmp_path / "model.csv").out
+    assert json.loads(cli("inspect", tmp_path / "model.csv", "--json").out)["kind"] == "table"

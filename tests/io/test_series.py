@@ -55,6 +55,11 @@ def test_ambiguous_dates_are_refused(rows, load):
         load(rows.assign(Date_time=(TIMES + pd.Timedelta(days=3)).strftime("%d/%m/%Y %H:%M")))
 
 
+def test_a_placeholder_date_is_refused(rows, load):
+    with pytest.raises(InputError, match="row 2 has '9999-12-31'"):
+        load(rows.assign(Date_time=["9999-12-31", *TIMES[1:].tz_localize(None)]))
+
+
 def test_no_stretch_spans_a_gap_a_label_or_two_turbines(rows, load):
     rows["label"] = ["healthy"] * 150 + ["hot"] * 50
     both = pd.concat([rows.drop(index=range(40, 45)), rows.assign(Turbine="T2")])

@@ -108,6 +108,10 @@ def numbers(column: pd.Series, decimal: str) -> np.ndarray:
     return values
 
 
+def are_whole(values: np.ndarray) -> bool:
+    return bool(((values == values.round()) & (np.abs(values) < 2**53)).all())
+
+
 def times(column: pd.Series) -> pd.Series:
     """A column's timestamps: in UTC where they have offsets, and otherwise as they stand."""
     cells = _year_first(
@@ -121,7 +125,7 @@ def times(column: pd.Series) -> pd.Series:
     spelled = cells.where(cells.str.fullmatch(TIMESTAMP))
     parsed = pd.to_datetime(spelled, format="mixed", utc=True, errors="coerce")
     zoned = cells.str.contains(f"{CLOCK}{ZONE}$")
-    wrong = parsed.isna() | (zoned != zoned.iloc[0])
+    wrong = ~parsed.dt.year.between(1899, 2150) | (zoned != zoned.iloc[0])
     if wrong.any():
         row = wrong.idxmax()
         raise InputError(

@@ -17,6 +17,8 @@ def naming(path: Path) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+    except OSError as error:
+        raise InputError(f"{path}: {error}. Check the path and your rights.") from error
 
 
 @contextmanager

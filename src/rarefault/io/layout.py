@@ -88,7 +88,8 @@ def find_header(rows: list[list[str]]) -> Header:
 def _header_without_words(rows: list[list[str]], first: int) -> Header:
     """Names that are numbers, as pandas writes them, or no names at all."""
     below = {cell for later in rows[first + 1 :] for cell in later}
-    if any(_is_word(cell) and cell not in below for cell in rows[first]):
+    words = {cell for cell in rows[first] if _is_word(cell) and not re.search(r"\d\.\d", cell)}
+    if words - below:
         return Header(rows[first], [], first + 1)
     while first and any(rows[first - 1]) and not any(map(_is_word, rows[first - 1])):
         first -= 1

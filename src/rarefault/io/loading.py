@@ -89,9 +89,8 @@ def list_problems(data: Dataset) -> list[str]:
     """Why examples cannot be used, each with its file or time."""
     bad = data.info[data.info["problem"] != ""]
     place = {"table": None, "series": "start"}.get(data.kind, "file")
-    return (
-        bad[place].astype(str) + ": " + bad["problem"] if place in bad else bad["problem"]
-    ).tolist()
+    prefix = bad[place].astype(str) + ": " if place in bad else ""
+    return (prefix + bad["problem"]).tolist()
 
 
 def missing_rate(data: Dataset) -> str:

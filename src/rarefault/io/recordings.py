@@ -124,7 +124,7 @@ def _matching(found: list[Channel], pattern: str) -> list[Channel]:
 def _samples(chosen: list[Channel]) -> np.ndarray:
     arrays = [one.values for one in chosen]
     with np.errstate(over="ignore"):
-        signal = np.require(arrays[0][None] if len(arrays) == 1 else arrays, np.float32, "CW")
+        signal = np.require(arrays[0][None] if len(arrays) == 1 else arrays, np.float32, ["C", "W"])
     if signal.shape[1] < 2:
         raise InputError(f"it holds {signal.shape[1]} samples a channel, too few for a signal.")
     # The extremes reveal NaN without a mask as large as the signal.

@@ -145,12 +145,13 @@ def identity(data: Dataset) -> pd.DataFrame:
     columns = {
         name: data.info[ours]
         for name, ours in headers.items()
-        if ours in data.info
-        and ours != "label"
-        and (
-            ours in ("file", "asset", "start")
-            or is_time(data.info[ours].rename(name))
-            or is_identifier(data.info[ours].rename(name))
-        )
+        if ours in data.info and _identifies(data.info[ours].rename(name), ours)
     }
     return pd.DataFrame(columns, index=data.info.index)
+
+
+def _identifies(column: pd.Series, role: str) -> bool:
+    if role in ("label", "unit"):
+        return False
+    named = role in ("file", "asset", "start") or ASSET.fullmatch(str(column.name))
+    return bool(named) or is_time(column) or is_identifier(column)

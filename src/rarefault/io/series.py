@@ -157,5 +157,5 @@ def _fill_short_holes(values: np.ndarray, breaks: np.ndarray) -> np.ndarray:
 
 
 def _problem(missing: np.ndarray, channels: list[str]) -> str:
-    lacking = [name for name, gone in zip(channels, missing.any(axis=0), strict=True) if gone]
+    lacking = [name for name, gone in zip(channels, missing.T, strict=True) if gone.any()]
     return f"{len(missing)} rows have no reading of {', '.join(lacking)}." if lacking else ""

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from io import StringIO
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -82,7 +83,7 @@ def encoding(path: Path) -> str:
 
 def _delimited(path: Path, as_text: bool) -> Iterator[Sheet]:
     with path.open(encoding=encoding(path)) as file:
-        lines = list(islice(iter(lambda: file.readline(2**20), ""), layout.HEAD_ROWS))
+        lines = list(islice(StringIO(file.read(2**20)), layout.HEAD_ROWS))
         separator = layout.find_separator(lines)
         rows = layout.split_lines(lines, separator)
         header = layout.find_header(rows)
@@ -126,7 +127,7 @@ def _workbook(path: Path) -> Iterator[Sheet]:
     header = layout.find_header(rows[: layout.HEAD_ROWS])
     names = _names(header.names, [], len(rows[0]))
     cells = pd.DataFrame(rows[header.start :], columns=range(len(names)), dtype=str)
-    cells.index += sheet.start[0] + header.start + 1
+    cells.index += (sheet.start or (0, 0))[0] + header.start + 1
     yield Sheet(_tidy(cells, names), header.units)
 
 

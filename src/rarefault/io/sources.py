@@ -7,7 +7,7 @@ import pandas as pd
 
 from rarefault.data import Dataset
 from rarefault.errors import InputError, warn
-from rarefault.io import roles
+from rarefault.io import guards, roles
 from rarefault.io.cells import parse_numbers, times
 from rarefault.io.formats import format_of
 from rarefault.io.formats.columns import sort_columns
@@ -24,7 +24,8 @@ SHORTEST_STRETCH = 10  # rows of one label, on average, below which dated rows a
 
 def main_file(path: Path) -> Path:
     """The manifest that a folder stands for, or else the path itself."""
-    inside = path.iterdir() if path.is_dir() else ()
+    with guards.naming(path):
+        inside = list(path.iterdir()) if path.is_dir() else []
     return next((file for file in inside if file.name.lower() == MANIFEST), path)
 
 
@@ -119,7 +120,7 @@ def _rows_run_on(sheet: Sheet, labels: pd.Series) -> bool:
 def _has_time_axis(sheet: Sheet) -> bool:
     """A column of elapsed time, as against one that dates or numbers a table's rows."""
     for axis in sort_columns(sheet)[1]:
-        step = (axis.values[-1] - axis.values[0]) / max(len(axis.values) - 1, 1)
+        step = pd.Series(axis.values).diff().mean()
         timed = axis.unit or roles.TIME.fullmatch(axis.name)
         if 0 < step < 1 or (timed and step > 0 and timestamps(sheet.cells) is None):
             return True

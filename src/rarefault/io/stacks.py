@@ -22,7 +22,7 @@ def read_stack(path: Path, request: Request) -> Dataset | None:
     arrays = _arrays(path, request)
     if "y" in arrays and "X" in arrays and "label" not in arrays:
         arrays["label"] = arrays.pop("y")
-    labelled = (request.label or "label") in arrays or request.kind == "table"
+    labelled = np.size(arrays.get(request.label or "label", 0)) > 1 or request.kind == "table"
     stacks = [x for x in arrays.values() if x.ndim == 3 or (x.ndim == 2 and labelled)]
     X = max((x for x in stacks if x.dtype.kind in "iuf"), key=np.size, default=None)
     if X is None or not X.size:
@@ -31,10 +31,8 @@ def read_stack(path: Path, request: Request) -> Dataset | None:
     for name, values in arrays.items():
         if values is not X and values.squeeze().shape in ((), (len(X),)):
             facts[name] = np.broadcast_to(values.squeeze(), len(X)).astype(str)
-    if (
-        X.ndim == 2
-        and (request.kind or ("" if request.rate or "rate" in facts else "table")) == "table"
-    ):
+    sampled = request.kind != "table" and (request.kind or request.rate or "rate" in facts)
+    if X.ndim == 2 and not sampled:
         features = pd.DataFrame(X, facts.index).rename(columns=lambda n: f"x{n + 1}")
         return read_table(Sheet(pd.concat([features, facts], axis=1), []), request)
     return _signals(X if X.ndim == 3 else X[:, None], facts, request)

@@ -8,7 +8,14 @@ import pandas as pd
 from rarefault.data import Dataset
 from rarefault.errors import InputError, warn
 from rarefault.io import roles
-from rarefault.io.cells import holds_numbers, not_a_number, parse_numbers, some_values, texts
+from rarefault.io.cells import (
+    are_whole,
+    holds_numbers,
+    not_a_number,
+    parse_numbers,
+    some_values,
+    texts,
+)
 from rarefault.io.request import Request
 from rarefault.io.sheets import Sheet
 
@@ -36,20 +43,30 @@ def read_table(sheet: Sheet, request: Request) -> Dataset:
         named[asset] = "asset"
     info, headers = roles.describe(cells, named, features.values())
     headers |= {found: name for name, found in features.items()}
+    table, info["problem"] = _values(sheet, features, numeric)
+    return Dataset("table", info, table=table, headers=headers)
 
-    problems, table = np.full(len(cells), "", object), {}
+
+def _values(
+    sheet: Sheet, features: dict[str, str], numeric: dict[str, bool]
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """The features as numbers or text, and what is wrong with each row."""
+    problems, columns = np.full(len(sheet.cells), "", object), {}
     for name, found in features.items():
+        cells = sheet.cells[found]
         if numeric[name]:
-            values, wrong = parse_numbers(cells[found], sheet.decimal)
-            problems[wrong] = [not_a_number(cells[found], row) for row in np.flatnonzero(wrong)]
-            table[name] = _narrowest(np.where(wrong, np.nan, values))
+            values, wrong = parse_numbers(cells, sheet.decimal)
+            problems[wrong] = [not_a_number(cells, row) for row in np.flatnonzero(wrong).tolist()]
+            values = np.where(wrong, np.nan, values)
+            columns[name] = values.astype(int) if are_whole(values) else values
         else:
-            table[name] = texts(cells[found]).replace("", None).reset_index(drop=True)
-    frame = pd.DataFrame(table)
-    blank = frame.isna().all(axis=1).to_numpy() & (problems == "")
-    problems[blank] = [f"row {row} has no values. Fill or delete it." for row in cells.index[blank]]
-    info["problem"] = problems
-    return Dataset("table", info, table=frame, headers=headers)
+            columns[name] = texts(cells).replace("", None).array
+    table = pd.DataFrame(columns)
+    blank = table.isna().all(axis=1).to_numpy() & (problems == "")
+    problems[blank] = [
+        f"row {n} has no values. Fill or delete it." for n in sheet.cells.index[blank]
+    ]
+    return table, problems
 
 
 def _is_feature(column: pd.Series) -> bool:
@@ -69,8 +86,3 @@ def _is_feature(column: pd.Series) -> bool:
         )
         return False
     return True
-
-
-def _narrowest(values: np.ndarray) -> np.ndarray:
-    whole = (values == values.round()).all() and np.abs(values).max() < 2**53
-    return values.astype(np.int64) if whole else values

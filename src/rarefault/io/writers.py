@@ -10,7 +10,7 @@ from rarefault import limits
 from rarefault.atomic import PathLike, atomic_file, atomic_folder
 from rarefault.data import Dataset
 from rarefault.errors import InputError
-from rarefault.io.cells import FORMULA, NUMBER
+from rarefault.io.cells import FORMULA, NUMBER, are_whole
 from rarefault.io.manifests import MANIFEST
 
 WORKBOOK_ROWS = 2**20 - 1
@@ -57,10 +57,7 @@ def write_csv(frame: pd.DataFrame, path: Path, separator: str = ",") -> None:
 
 
 def _csv_cells(column: pd.Series) -> pd.Series:
-    if (
-        column.dtype.kind == "f"
-        and ((column % 1 == 0) & (column.abs() < 2**53) | column.isna()).all()
-    ):
+    if column.dtype.kind == "f" and are_whole(column.dropna().to_numpy(float)):
         return column.astype("Int64")  # Whole numbers stay whole beside empty cells.
     if column.dtype.kind in "iufbM":
         return column
@@ -93,10 +90,8 @@ def _as_read(data: Dataset, values: pd.DataFrame, facts: pd.DataFrame) -> pd.Dat
         ours["synthetic"] = facts["synthetic"].eq(True)
     headers = data.headers or {name: name for name in ours}
     frame = pd.DataFrame({name: ours[column] for name, column in headers.items() if column in ours})
-    added = [
-        name for name in ("label", "synthetic") if name in ours and name not in headers.values()
-    ]
-    return frame.assign(**{name: ours[name] for name in added})
+    added = [name for name in ("label", "synthetic") if name not in headers.values()]
+    return frame.assign(**ours.filter(added))
 
 
 def _timestamped_rows(data: Dataset) -> pd.DataFrame:

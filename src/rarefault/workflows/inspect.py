@@ -31,7 +31,7 @@ def inspect(
     if manifest is not None:
         return _draft(Path(path), Path(manifest), Request(**options))
     if model_file.is_model(path):
-        model = diagnosis.Diagnoser.load(path)
+        model = diagnosis.Model.load(path)
         return Inspection(model.summary(), model.facts())
     found = loading.survey(path, Request(**options))
     data = loading.with_healthy(loading.readable(found), healthy)

@@ -23,7 +23,7 @@ def read(path: Path) -> list[Channel]:
 
 def read_archive(path: Path) -> dict[str, np.ndarray]:
     guards.check_archive(path)
-    with np.lib.npyio.NpzFile(path) as archive:
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
         return dict(archive)
 
 
@@ -34,7 +34,7 @@ def read_array(path: Path) -> np.ndarray:
         array = np.lib.format.open_memmap(path, "r") if large else np.lib.format.read_array(file)
     if array.dtype.kind not in "iuf":
         raise InputError(f"it holds {array.dtype} values, not real numbers, so it is no signal.")
-    if not large:
+    if not isinstance(array, np.memmap):
         return array
     guards.check_samples(array.size)
     values = np.empty_like(array, np.float32, subok=False)

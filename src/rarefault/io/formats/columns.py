@@ -2,7 +2,7 @@
 
 from array import array
 from dataclasses import replace
-from itertools import chain, zip_longest
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -35,18 +35,16 @@ def read(path: Path) -> list[Channel]:
 def sort_columns(sheet: Sheet) -> tuple[dict[int, Channel], list[Channel]]:
     """The channels by position, and the time axes. Text, labels and side tables are neither."""
     channels, axes = {}, []
-    units = sheet.units[: sheet.cells.shape[1]]
-    for position, ((heading, column), stated) in enumerate(
-        zip_longest(sheet.cells.items(), units, fillvalue="")
-    ):
+    units = dict(enumerate(sheet.units))
+    for position, (heading, column) in enumerate(sheet.cells.items()):
         name, unit = split_unit(heading)
         if heading.lower() in ("label", "group", "synthetic"):
             continue
         if column.dtype.kind in "iuf" or mostly(column, NUMBER_LIKE):
-            channel = Channel(name, numbers(column, sheet.decimal), stated or unit)
+            channel = Channel(name, numbers(column, sheet.decimal), units.get(position) or unit)
             if is_axis(channel, leading=position == 0 and sheet.cells.shape[1] > 1):
                 axes.append(channel)
-            elif not np.isnan(channel.values[len(column) // 2 :]).all():
+            elif not np.isnan(channel.values[len(column) // 10 :]).all():
                 channels[position] = channel
         elif mostly(column, f"(?:{DATE}[T ] ?)?{CLOCK}(?:{ZONE})?"):
             axes.append(Channel(name, _seconds(column), "s"))
