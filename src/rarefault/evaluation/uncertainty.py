@@ -59,7 +59,7 @@ class Estimate:
     def freedom(self) -> int:
         return len(self.without_block) - 1
 
-    def share_interval(self, comparisons: int = 1) -> tuple[float, float]:
+    def share_interval(self) -> tuple[float, float]:
         """For a figure from 0 to 1: Wilson's interval at the sample size that the variance implies.
 
         A perfect score has no variance, and then each block counts as one trial.
@@ -67,7 +67,7 @@ class Estimate:
         share = self.value
         informative = self.variance > 1e-12 and 0 < share < 1
         trials = share * (1 - share) / self.variance if informative else self.freedom + 1
-        pull = self._quantile(comparisons) ** 2 / trials
+        pull = self._quantile() ** 2 / trials
         reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
         low, high = (share + pull / 2 + np.array([-reach, reach])) / (1 + pull)
         return max(float(low), 0), min(float(high), 1)
@@ -82,5 +82,5 @@ class Estimate:
         reach = self._quantile(comparisons) * variance**0.5
         return self.value - reach, self.value + reach
 
-    def _quantile(self, comparisons: int) -> float:
+    def _quantile(self, comparisons: int = 1) -> float:
         return float(stdtrit(self.freedom, 1 - (1 - LEVEL) / 2 / comparisons))

@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
+from rarefault.evaluation.uncertainty import Estimate
 from rarefault.studies.compare.candidates import DEFAULT, Candidate
 from rarefault.studies.compare.ranking import Gain, Standing, best, gain
 
@@ -46,10 +49,11 @@ def conclude_on_target(standings: Standings, gains: Mapping[Candidate, Gain]) ->
 
 def _beat_chance(standings: Standings, chance: float) -> bool:
     """The default was named in advance; any other is the luckiest of many."""
-    return any(
-        standing.score.share_interval(1 if candidate is DEFAULT else len(standings))[0] > chance
-        for candidate, standing in standings.items()
-    )
+    for candidate, standing in standings.items():
+        lead = standing.score - Estimate(chance, np.zeros(1))
+        if lead.gain_interval(1 if candidate is DEFAULT else len(standings))[0] > 0:
+            return True
+    return False
 
 
 def _help(gains: Mapping[Candidate, Gain]) -> str:
