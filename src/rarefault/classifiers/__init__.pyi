@@ -3,6 +3,7 @@ from .boosting import LightGBM as LightGBM
 from .cnn import CNN as CNN
 from .elm import ELM as ELM
 from .forest import Forest as Forest
+from .kernels import CautiousKernel as CautiousKernel
 from .kernels import KernelRidge as KernelRidge
 from .kernels import squared_distances as squared_distances
 from .linear import Linear as Linear

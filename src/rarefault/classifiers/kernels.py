@@ -37,45 +37,74 @@ class KernelRidge(Stored):
 
     A greater `sharpness` looks only at nearer rows, and a greater `ridge` trusts single rows less.
     `whiten` lets the relations between correlated features count as much as their levels.
-    With `default_to_commonest`, a row that is like none of the rare classes goes to the commonest.
     """
 
     sharpness: float
     ridge: float
     whiten: bool = False
-    default_to_commonest: bool = False
 
     def fit(self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int) -> Self:
-        self.standardiser_ = Standardiser.fit(rows, weights)
-        self.rotation_ = None
-        if self.whiten:
-            scarcity = max(1.0, WHITENED_ROWS_A_FEATURE * rows.shape[1] / len(rows))
-            self.rotation_ = whitening(self._placed(rows), WHITENING_FLOOR * scarcity**2)
+        self._learn_scale(rows, codes, weights)
         self.centres_ = self._placed(rows)
         squared = squared_distances(self.centres_, self.centres_)
         self.width_ = float(np.sqrt(weights @ squared @ weights) / weights.sum()) or 1.0
-
-        counts = np.bincount(codes)
-        favoured = counts == counts.max() if self.default_to_commonest else counts > 0
-        self.default_ = favoured / favoured.sum()
+        self.default_ = self._default(np.bincount(codes))
         self.coefficients_ = np.linalg.solve(
-            self._matern(squared) + np.diag(self.ridge * weights.max() / weights),
-            np.eye(len(counts))[codes] - self.default_,
+            self._kernel(squared) + np.diag(self.ridge * weights.max() / weights),
+            np.eye(len(self.default_))[codes] - self.default_,
         )
         return self
 
     def probabilities(self, rows: np.ndarray) -> np.ndarray:
-        sums = kernel_sums(self._matern, self._placed(rows), self.centres_, self.coefficients_)
+        sums = kernel_sums(self._kernel, self._placed(rows), self.centres_, self.coefficients_)
         odds = np.exp(LOGIT_SCALE * (sums + self.default_).clip(-1, 2))
         return odds / odds.sum(1, keepdims=True)
 
     def describe(self) -> str:
         return "sharp kernel" if self.ridge < 0.1 else "smooth kernel"
 
+    def _learn_scale(self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> None:
+        self.standardiser_ = Standardiser.fit(rows, weights)
+        self.rotation_: np.ndarray | None = None
+        if self.whiten:
+            scarcity = max(1.0, WHITENED_ROWS_A_FEATURE * rows.shape[1] / len(rows))
+            self.rotation_ = whitening(self._placed(rows), WHITENING_FLOOR * scarcity**2)
+
+    def _default(self, counts: np.ndarray) -> np.ndarray:
+        """The classes' shares far from every training row."""
+        return np.full(len(counts), 1 / len(counts))
+
     def _placed(self, rows: np.ndarray) -> np.ndarray:
         rows = self.standardiser_.transform(rows)
         return rows if self.rotation_ is None else rows @ self.rotation_
 
-    def _matern(self, squared: np.ndarray) -> np.ndarray:
+    def _kernel(self, squared: np.ndarray) -> np.ndarray:
         reach = np.sqrt(squared) * (self.sharpness / self.width_)
         return (1 + reach) * np.exp(-reach)
+
+
+class CautiousKernel(KernelRidge):
+    """Gives a rare class only what closely resembles it, and all else to the commonest.
+
+    A few examples show what a fault looks like, but a few healthy units do not show how widely
+    others differ. Features count by how steady they are within a class, and none can dominate.
+    """
+
+    def describe(self) -> str:
+        return "cautious kernel"
+
+    def _learn_scale(self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> None:
+        overall = Standardiser.fit(rows, weights)
+        means = np.array([rows[codes == code].mean(0) for code in range(codes.max() + 1)])
+        within = np.average((rows - means[codes]) ** 2, axis=0, weights=weights)
+        self.standardiser_ = Standardiser(overall.centre, np.sqrt(within + overall.spread**2 / 10))
+
+    def _default(self, counts: np.ndarray) -> np.ndarray:
+        commonest = counts == counts.max()
+        return commonest / commonest.sum()
+
+    def _placed(self, rows: np.ndarray) -> np.ndarray:
+        return np.tanh(self.standardiser_.transform(rows) / 1.5)
+
+    def _kernel(self, squared: np.ndarray) -> np.ndarray:
+        return np.exp(-self.sharpness * squared / self.width_**2)

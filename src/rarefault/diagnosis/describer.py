@@ -7,21 +7,23 @@ import numpy as np
 
 from rarefault.data import Dataset, Windowing
 from rarefault.diagnosis.sampling import by_recording, sample_windows
-from rarefault.features import Heating, TableFeatures, channel_names, readings, summarise
+from rarefault.features import Heating, Patterns, TableFeatures, channel_names, readings, summarise
 from rarefault.stored import Stored
 
 # A window of current must hold several cycles of the supply, whatever the sampling rate.
 CURRENT_SECONDS, CURRENT_SAMPLES = 0.5, (64, 8192)
+COLD_WEIGHT = 0.3  # Running cold mostly follows a standstill, and seldom means a fault.
 
 
 @dataclass
 class Describer(Stored):
-    """With `heating`, a series is described by how far its temperatures exceed expectation."""
+    """It gives the kind's fixed features, until `specialise` fits closer ones."""
 
     windowing: Windowing
     channels: tuple[str, ...] = ()
     table: TableFeatures | None = None
     heating: Heating | None = None
+    patterns: Patterns | None = None
 
     @classmethod
     def fit(cls, data: Dataset) -> Self:
@@ -33,12 +35,22 @@ class Describer(Stored):
             windowing = Windowing.fit(data, length)
         return cls(windowing, tuple(channel_names(windowing.channels, data.channels)))
 
+    def specialise(self, X: Any, rng: np.random.Generator) -> None:
+        """From healthy windows, learn a transient's patterns, or how a series heats up."""
+        if self.windowing.kind == "transient":
+            self.patterns = Patterns.fit(X, rng)
+        elif self.windowing.kind == "series":
+            self.heating = Heating.fit(X, rng)
+
     def rows(self, X: Any) -> np.ndarray:
         """All features of windows, for a classifier."""
         if self.table:
             return self.table.transform(X)
         if self.heating:
-            return self.heating.excess(X).mean(-1)
+            excess = self.heating.mean_excess(X)
+            return np.where(excess > 0, excess, COLD_WEIGHT * excess)
+        if self.patterns:
+            return self.patterns.transform(X)
         return summarise(self.windowing.kind, X, self.windowing.rate)
 
     def levels(self, X: Any) -> np.ndarray:
@@ -51,7 +63,7 @@ class Describer(Stored):
             return self.table.readings(X)
         if self.heating:
             names = (f"unexplained heat in {self.channels[at]}" for at in self.heating.followers)
-            return dict(zip(names, self.rows(X).T, strict=True))
+            return dict(zip(names, self.heating.mean_excess(X).T, strict=True))
         return readings(self.windowing.kind, X, self.windowing.rate, self.channels)
 
     def mean_readings(self, data: Dataset) -> np.ndarray:

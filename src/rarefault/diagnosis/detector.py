@@ -18,7 +18,6 @@ from rarefault.diagnosis.held_out import (
 from rarefault.diagnosis.recipe import Recipe
 from rarefault.diagnosis.sampling import by_recording, sample_windows, training_windows
 from rarefault.errors import InputError
-from rarefault.features import Heating
 
 STEEPNESS = 6  # The odds of "abnormal" are the score to this power.
 # Where the healthy data cannot set the threshold, it is this far beyond the farthest of them.
@@ -80,9 +79,9 @@ class Detector(Recipe):
         rng, codes = np.random.default_rng(self.random_state), np.zeros(len(data), int)
         self.describer_ = describer = Describer.fit(data)
         X, codes = training_windows(describer.windowing, data, codes, MOST_KEPT // 2, rng, 0.5)
-        if data.kind == "series":
-            describer.heating = Heating.fit(X)
-        self.distance_ = Distance.fit(describer.levels(X), whiten=True)
+        describer.specialise(X, rng)
+        # Patterns are too many to whiten.
+        self.distance_ = Distance.fit(describer.levels(X), whiten=describer.patterns is None)
         self.evidence_ = Evidence.fit(describer.readings(X), codes, np.array([True]), "healthy")
 
     def _distances(self, data: Dataset) -> np.ndarray:

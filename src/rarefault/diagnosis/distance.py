@@ -41,8 +41,7 @@ class Distance(Stored):
         return self._nearest(self.known, skip=int(len(self.known) > 1))
 
     def _nearest(self, rows: np.ndarray, skip: int) -> np.ndarray:
-        # A class may have been seen only once, so few rows count only their nearest.
-        count = skip + (NEIGHBOURS if self.rotation is not None else 1)
+        count = skip + NEIGHBOURS
         count, known, found = min(count, len(self.known)), self.known.astype(float), []
         for batch in np.split(rows, range(BATCH, len(rows), BATCH)):
             squared = np.partition(squared_distances(batch, known), count - 1, axis=1)[:, :count]

@@ -12,8 +12,8 @@ from rarefault.diagnosis.recipe import Recipe
 from rarefault.diagnosis.sampling import class_weights
 
 SMOOTHING = 1e-3  # No recipe can rule a class out on its own.
-PRIOR_SPREAD = 0.5
-LEAST_SHARE = 0.1  # Of the greatest weight. A recipe with less is dropped.
+PRIOR_SPREAD = 0.7
+LEAST_SHARE = 0.3  # Of the greatest weight. A recipe with less is dropped.
 ADAPTED_SHARE = 0.5
 
 
@@ -108,7 +108,8 @@ def best_weights(held: HeldOut, rows: np.ndarray | slice = slice(None)) -> np.nd
         )
 
     weights = minimize(loss, equal, bounds=[(0.01, 10)] * len(equal)).x
-    return np.where(weights < LEAST_SHARE * weights.max(), 0, weights)
+    kept = np.where(weights < LEAST_SHARE * weights.max(), 0, weights)
+    return kept * weights.sum() / kept.sum()
 
 
 def unflattered(held: HeldOut) -> np.ndarray:

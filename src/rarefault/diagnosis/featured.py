@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from rarefault.classifiers import KernelRidge, Trees
+from rarefault.classifiers import CautiousKernel, KernelRidge, Trees
 from rarefault.data import Dataset, encode_labels
 from rarefault.diagnosis.describer import Describer
 from rarefault.diagnosis.recipe import Recipe
@@ -15,7 +15,7 @@ from rarefault.diagnosis.sampling import (
     sample_windows,
     training_windows,
 )
-from rarefault.features import UNBALANCE, Heating, Patterns
+from rarefault.features import AMPLITUDE, SEVERITY, UNBALANCE
 
 KERNEL_ROWS, FOREST_ROWS = 2000, 20_000
 
@@ -24,8 +24,9 @@ KERNEL_ROWS, FOREST_ROWS = 2000, 20_000
 class FeatureRecipe(Recipe):
     """One view of the data under one class-weighted learner. It predicts with NumPy alone.
 
-    The views are "features" (all of the kind's), "levels" (a table without ratios), "unbalance"
-    (a current's negative sequence), "patterns" (of a transient) and "heating" (of a series).
+    The views are "features" (all of the kind's), "levels" (a table without ratios), "patterns" (of
+    a transient), "heating" (of a series), and "unbalance" and "severity" (a current's negative
+    sequence, as a phasor ratio and as a size).
     """
 
     view: str
@@ -39,10 +40,8 @@ class FeatureRecipe(Recipe):
         budget = FOREST_ROWS if isinstance(self.learner, Trees) and data.kind == "table" else None
         most = _class_limit(np.bincount(codes), budget or KERNEL_ROWS, data.kind)
         X, codes = training_windows(self.describer_.windowing, data, codes, most, rng, overlap=0.5)
-        if self.view == "patterns":
-            self.patterns_ = Patterns.fit(X, rng)
-        elif self.view == "heating":
-            self.describer_.heating = Heating.fit(X[codes == np.bincount(codes).argmax()])
+        if self.view in ("patterns", "heating"):
+            self.describer_.specialise(X[codes == np.bincount(codes).argmax()], rng)
         self.learner.fit(self._rows(X), codes, class_weights(codes), int(rng.integers(2**31)))
         return self
 
@@ -54,26 +53,34 @@ class FeatureRecipe(Recipe):
         return f"{self.learner.describe()} on {self.view}"
 
     def _rows(self, X: Any) -> np.ndarray:
-        if self.view == "patterns":
-            return self.patterns_.transform(X)
         if self.view == "levels":
             return self.describer_.levels(X)
-        if self.view == "unbalance" and X.shape[1] > 1:
+        if self.view in ("unbalance", "severity") and X.shape[1] > 1:
             readings = self.describer_.readings(X)
-            return np.column_stack([readings[name] for name in UNBALANCE])
+            if self.view == "severity":
+                return np.sqrt(readings[SEVERITY])[:, None]
+            return np.column_stack(
+                [np.log(readings[AMPLITUDE]), *map(readings.__getitem__, UNBALANCE)]
+            )
         return self.describer_.rows(X)
 
 
 def default_recipes(kind: str, random_state: int | None) -> list[Recipe]:
     """A few recipes that fail in different ways, for held-out data to weigh."""
-    smooth, sharp = KernelRidge(2, 0.3), KernelRidge(5, 0.01, whiten=True)
-    # A few examples show what a fault looks like, but not how widely healthy units differ.
-    cautious = KernelRidge(4.5, 0.005, default_to_commonest=True)
+    smooth, sharp = KernelRidge(2, 0.3), KernelRidge(6, 0.001, whiten=True)
     line_up: dict[str, list[tuple[str, KernelRidge | Trees]]] = {
         "table": [("features", smooth), ("levels", sharp), ("features", Trees())],
-        "current": [("unbalance", KernelRidge(4, 0.1)), ("features", Trees())],
-        "transient": [("patterns", cautious), ("features", smooth), ("features", Trees())],
-        "series": [("heating", smooth), ("features", sharp), ("features", Trees())],
+        "current": [
+            ("unbalance", KernelRidge(4, 0.1)),
+            ("severity", KernelRidge(4, 0.3)),
+            ("features", Trees()),
+        ],
+        "transient": [("patterns", CautiousKernel(4.5, 0.005)), ("features", Trees())],
+        "series": [
+            ("heating", smooth),
+            ("features", KernelRidge(3, 0.05, whiten=True)),
+            ("features", Trees()),
+        ],
     }
     return [FeatureRecipe(view, learner, random_state) for view, learner in line_up[kind]]
 

@@ -1,3 +1,5 @@
+from .current import AMPLITUDE as AMPLITUDE
+from .current import SEVERITY as SEVERITY
 from .current import UNBALANCE as UNBALANCE
 from .envelope import ORDER_AXIS as ORDER_AXIS
 from .envelope import envelope_spectrum as envelope_spectrum

@@ -14,6 +14,8 @@ UNBALANCE = (
     "in-phase negative-sequence ratio",
     "quadrature negative-sequence ratio",
 )
+AMPLITUDE = "current amplitude"
+SEVERITY = "negative-sequence current"  # Unlike the ratio, it hardly changes with the load.
 
 
 def current_features(X: np.ndarray, channels: Sequence[str]) -> dict[str, np.ndarray]:
@@ -31,7 +33,7 @@ def current_features(X: np.ndarray, channels: Sequence[str]) -> dict[str, np.nda
     size = np.linalg.norm(fundamentals, axis=1) + TINY
 
     features = _sequences(fundamentals) if X.shape[1] > 1 else {}
-    features["current amplitude"] = size / np.sqrt(phases.shape[1])
+    features[AMPLITUDE] = size / np.sqrt(phases.shape[1])
     for order in HARMONICS:
         harmonic = np.linalg.norm(phasors(phases, order * supply), axis=1)
         features[f"harmonic {order} ratio"] = np.where(order * supply < 0.5, harmonic / size, 0)
@@ -75,5 +77,6 @@ def _sequences(fundamentals: np.ndarray) -> dict[str, np.ndarray]:
     positive = np.where(in_order, forward, backward) + TINY
     negative = np.where(in_order, backward, forward) / positive
     features = dict(zip(UNBALANCE, (np.abs(negative), negative.real, negative.imag), strict=True))
+    features[SEVERITY] = np.abs(negative * positive) / 3
     features["zero-sequence ratio"] = np.abs(fundamentals.sum(1) / positive)
     return features

@@ -7,64 +7,91 @@ import numpy as np
 
 from rarefault.stored import Stored
 
-LAGS = (1, 3, 9, 27)  # Time constants, in rows.
-LEAST_FORESEEN = 0.15
-RIDGE = 1e-3
+LAGS, COOLING = (1, 3, 9, 27), (9, 40)  # Time constants, in rows.
+HIDDEN, MOST_ROWS = 150, 12_000
+STEPS_A_WINDOW = 12
+LEAST_INERTIA = 0.12
+RIDGE = 1e-4
 
 
 @dataclass
 class Heating(Stored):
     """Predicts the channels that follow others with a lag from those that follow none.
 
-    The data tell which are which. A temperature's next change can be foreseen from the other
-    channels, while that of the load or the weather cannot. No temperature is predicted from
-    another, so a fault that heats several of them hides none.
+    The data tell which are which. A temperature is smooth, and its next change can be foreseen
+    from the other channels; that of the load or the weather cannot. No temperature is predicted
+    from another, so a fault that heats several of them hides none.
     """
 
     followers: np.ndarray
     drivers: np.ndarray
     low: np.ndarray
     span: np.ndarray
-    coefficients: np.ndarray
+    usual: np.ndarray  # Each follower's median.
 
     @classmethod
-    def fit(cls, X: np.ndarray) -> Self | None:
+    def fit(cls, X: np.ndarray, rng: np.random.Generator) -> Self | None:
         """Learn from healthy (windows, channels, rows). None if nothing follows anything."""
         low, high = X.min((0, 2))[:, None], X.max((0, 2))[:, None]
         span = np.where(high > low, high - low, 1)
-        if len(X) * (X.shape[-1] - 1) < 100 * X.shape[1]:
+        if X.shape[-1] < STEPS_A_WINDOW or len(X) < 2 * X.shape[1]:
             return None
-        following = _foreseen_shares((X - low) / span) > LEAST_FORESEEN
+        scaled = (X - low) / span
+        roughness = np.diff(scaled).var((0, 2)) / np.maximum(scaled.var((0, 2)), 1e-12)
+        following = _foreseen_shares(scaled) - 2 * roughness > LEAST_INERTIA
         if following.all() or not following.any():
             return None
-        model = cls(np.flatnonzero(following), np.flatnonzero(~following), low, span, np.empty(0))
-        model.coefficients = _regression(_rows(model._terms(X)), _rows(X[:, following]))
+        usual = np.median(X[:, following], axis=(0, 2))[:, None]
+        model = cls(np.flatnonzero(following), np.flatnonzero(~following), low, span, usual)
+        model._learn(X, rng)
         return model
 
     def excess(self, X: np.ndarray) -> np.ndarray:
         """Measured less expected, as (windows, followers, rows)."""
-        return X[:, self.followers] - self.coefficients.T @ self._terms(X)
+        units = self._units(self._terms(X).swapaxes(1, 2))
+        return X[:, self.followers] - self.usual - (units @ self.output_weights_).swapaxes(1, 2)
+
+    def mean_excess(self, X: np.ndarray) -> np.ndarray:
+        """One figure a follower. Early rows count less, as they lean on the first reading."""
+        weights, batches = np.arange(1, X.shape[-1] + 1), np.split(X, range(100, len(X), 100))
+        return np.concatenate([np.average(self.excess(b), -1, weights) for b in batches])
+
+    def _learn(self, X: np.ndarray, rng: np.random.Generator) -> None:
+        """A random hidden layer, as thermostats bend the relation, and a ridge regression."""
+        kept = rng.permutation(len(X) * X.shape[-1])[:MOST_ROWS]
+        terms, targets = _rows(self._terms(X))[kept], _rows(X[:, self.followers] - self.usual)[kept]
+        spreads = terms.std(0).clip(min=0.01)[:, None] * np.sqrt(terms.shape[1])
+        self.input_weights_ = rng.normal(size=(terms.shape[1], HIDDEN)) / spreads
+        self.biases_ = rng.normal(size=HIDDEN) - terms.mean(0) @ self.input_weights_
+        self.output_weights_ = _regression(self._units(terms), targets, RIDGE * len(terms))
+
+    def _units(self, terms: np.ndarray) -> np.ndarray:
+        return np.tanh(terms @ self.input_weights_ + self.biases_)
 
     def _terms(self, X: np.ndarray) -> np.ndarray:
-        drivers = ((X - self.low) / self.span)[:, self.drivers]
-        # Curved terms stop at the range seen in training; straight ones carry on into winter.
-        bounded = drivers.clip(0, 1)
-        shapes = np.concatenate([drivers, bounded**2, np.sqrt(bounded)], axis=1)
-        lagged = [_smoothed(shapes, lag) for lag in LAGS]
-        return np.concatenate([np.ones_like(X[:, :1]), *lagged], axis=1)
+        """The drivers' recent past, and what is left of the window's first temperatures."""
+        drivers = ((X - self.low) / self.span)[:, self.drivers].clip(0, 1)
+        start = (X[:, self.followers, :1] - self.usual) / self.span[self.followers]
+        fading = [start * np.exp(-np.arange(X.shape[-1]) / lag) for lag in COOLING]
+        return np.concatenate([*(_smoothed(drivers, lag) for lag in LAGS), *fading], axis=1)
 
 
 def _foreseen_shares(X: np.ndarray) -> np.ndarray:
     """How much of each channel's next change the others explain, beyond what its own past does."""
-    now, before, changes = _rows(X[..., 1:-1]), _rows(X[..., :-2]), _rows(np.diff(X[..., 1:]))
-    shares = []
-    for channel, change in enumerate(changes.T):
+    steps = np.stack([part.mean(-1) for part in np.array_split(X, STEPS_A_WINDOW, -1)], axis=-1)
+    now, before = _rows(steps[..., 1:-1]), _rows(steps[..., :-2])
+    shares = np.zeros(X.shape[1])
+    for channel, change in enumerate(_rows(np.diff(steps[..., 1:])).T):
         own = np.c_[np.ones(len(now)), now[:, channel], before[:, channel]]
-        errors = [
-            np.var(change - t @ _regression(t, change)) for t in (own, np.c_[own, now, before])
-        ]
-        shares.append(1 - errors[1] / errors[0] if errors[0] > 0 else 0)
-    return np.array(shares)
+        if alone := _error(own, change):
+            shares[channel] = 1 - _error(np.c_[own, now, before], change) / alone
+    return shares
+
+
+def _error(terms: np.ndarray, target: np.ndarray) -> float:
+    """The variance left by a regression, less what so many terms would explain by chance."""
+    rest = target - terms @ _regression(terms, target, RIDGE)
+    return float(rest.var()) / (len(terms) - 2 * terms.shape[1])
 
 
 def _smoothed(X: np.ndarray, lag: float) -> np.ndarray:
@@ -75,8 +102,8 @@ def _smoothed(X: np.ndarray, lag: float) -> np.ndarray:
     return smooth
 
 
-def _regression(terms: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    return np.linalg.solve(terms.T @ terms + RIDGE * np.eye(terms.shape[1]), terms.T @ targets)
+def _regression(terms: np.ndarray, targets: np.ndarray, ridge: float) -> np.ndarray:
+    return np.linalg.solve(terms.T @ terms + ridge * np.eye(terms.shape[1]), terms.T @ targets)
 
 
 def _rows(X: np.ndarray) -> np.ndarray:

@@ -24,7 +24,7 @@ class Patterns(Stored):
     """The share of time for which each random filter's response exceeds each threshold.
 
     Neighbouring channels of like size also give their difference: that of two pressures is the
-    force, and it is free of the supply's swings.
+    force, and it is free of the supply's swings. It is taken twice, to weigh as much as the two.
     """
 
     mixes: np.ndarray  # (curves, channels)
@@ -73,4 +73,4 @@ def _mixes(X: np.ndarray) -> np.ndarray:
     channels = np.eye(X.shape[1])[:MOST_CHANNELS]
     sizes = X.std((0, 2))[:MOST_CHANNELS]
     alike = np.maximum(sizes[:-1], sizes[1:]) < 2 * np.minimum(sizes[:-1], sizes[1:])
-    return np.concatenate([channels, np.diff(channels, axis=0)[alike]])
+    return np.concatenate([channels, *[np.diff(channels, axis=0)[alike]] * 2])

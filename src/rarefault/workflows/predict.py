@@ -33,9 +33,10 @@ def predict(
     """
     inputs = [Path(given) for given in (model, data) if isinstance(given, str | Path)]
     fitted = Model.load(model) if isinstance(model, str | Path) else model.model_
-    for path, folder in ((output, False), (report, True)):
-        if path is not None:
-            check_output(path, inputs, folder=folder)
+    if output is not None:
+        check_output(output, inputs)
+    if report is not None:
+        reports.check_report_folder(report)
 
     parts, usable = [], []
     showcase = reports.Showcase(fitted) if report is not None else None
