@@ -68,6 +68,13 @@ def test_rhythms_are_learned_where_nothing_is_stated(missing):
     assert accuracy(fitted(train), test) == 1
 
 
+def test_the_orders_of_the_wrong_bearing_do_little_harm():
+    train, test = bearings(1), bearings(3, 1, rpm=1400)
+    for data in (train, test):
+        data.info[ORDERS] *= 1.12
+    assert accuracy(fitted(train), test) > 0.9
+
+
 def test_a_recording_without_facts_gets_the_training_machines(recipe):
     assert accuracy(recipe, without(bearings(seed=1), "rpm", *ORDERS)) == 1
 

@@ -40,7 +40,7 @@ def reasons_for(recipe: "VibrationRecipe", stretches: Stretches, picks: np.ndarr
         findings = [rhythm or _lack_of_rhythm(own)]
         if not rhythm and recipe.meanings_[pick] != "healthy":
             findings.append(_largest_rise(recipe, own))
-        findings.append(_likeness(recipe.classes_, distances[row]))
+        findings.append(_likeness(recipe.classes_, distances[row], pick))
         reasons.append("; ".join(filter(None, findings)))
     return reasons
 
@@ -90,9 +90,10 @@ def _largest_rise(recipe: "VibrationRecipe", stretches: Stretches) -> str:
     return f"{place} is {rise:.0f} dB above healthy" if rise > NOTABLE_DECIBELS else ""
 
 
-def _likeness(classes: np.ndarray, distances: np.ndarray) -> str:
+def _likeness(classes: np.ndarray, distances: np.ndarray, pick: int) -> str:
     if distances.min() > FAR:
         return "spectrum unlike any in training"
     if np.isfinite(distances).sum() < 2:
         return ""
-    return f"spectrum closest to {classes[distances.argmin()]}"
+    nearest = distances.argmin()
+    return f"{'' if nearest == pick else 'though '}spectrum closest to {classes[nearest]}"

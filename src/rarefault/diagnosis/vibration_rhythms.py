@@ -1,18 +1,20 @@
 """Which rhythms a vibration model looks for, and at which orders in each recording."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from rarefault.data import Dataset
-from rarefault.features.rhythms import TOLERANCE, strongest_rhythm
+from rarefault.features.rhythms import TOLERANCE, find_rhythms, strongest_rhythm
 from rarefault.features.vibration import ASSUMED_RPM
 from rarefault.simulate.strikes import STRUCK_AT
 from rarefault.stored import Stored
 
 ASSUMED_RATE = 12_000.0
 CLEAR_IN_SEARCH = 1.3  # Higher than at a known order, as noise gets many more tries.
+CLEARLY_STRONGER = 0.3
 SEARCHED_STRETCHES = 3
 MOST_RHYTHMS = 16
 
@@ -49,19 +51,22 @@ class Rhythms(Stored):
         return rhythms
 
     def with_learned(self, pieces: Dataset, meanings: dict[Any, str]) -> "Rhythms":
-        """Where the races' orders are not known, search each fault for a rhythm of its own."""
-        if {"inner", "outer"} <= set(self.names):
-            return self
-        names, orders = list(self.names), list(self.orders)
+        """Add each fault's own rhythm where none of these explains it.
+
+        That covers missing or wrong orders, and faults on another shaft.
+        """
+        rhythms = self
         for label, rows in pieces.info.groupby("label", sort=False).indices.items():
             meaning = meanings.get(label)
-            if meaning == "healthy" or len(names) >= MOST_RHYTHMS:
+            if meaning == "healthy" or len(rhythms.names) >= MOST_RHYTHMS:
                 continue
-            for order in self._search(pieces.take(rows[:: len(rows) // SEARCHED_STRETCHES or 1])):
-                if not np.isclose(order, orders, rtol=TOLERANCE).any():
-                    names.append(meaning if meaning and meaning not in names else "learned")
-                    orders.append(order)
-        return replace(self, names=names, orders=orders)
+            searched = pieces.take(rows[:: math.ceil(len(rows) / SEARCHED_STRETCHES)])
+            if order := rhythms._unexplained(searched):
+                name = meaning if meaning in STRUCK_AT.keys() - rhythms.names else "learned"
+                rhythms = replace(
+                    rhythms, names=[*rhythms.names, str(name)], orders=[*rhythms.orders, order]
+                )
+        return rhythms
 
     def speeds(self, data: Dataset) -> np.ndarray:
         if self.rpm is None:
@@ -85,11 +90,15 @@ class Rhythms(Stored):
             orders[~(data.numbers("rpm") > 0)] = np.nan
         return orders, spacings
 
-    def _search(self, pieces: Dataset) -> list[float]:
-        """The order of the clearest rhythm, if there is one."""
-        facts = zip(pieces.signals, rates(pieces), self.speeds(pieces), strict=True)
-        best = max(strongest_rhythm(*stretch) for stretch in facts)
-        return [float(best.order)] if best.score > CLEAR_IN_SEARCH else []
+    def _unexplained(self, pieces: Dataset) -> float | None:
+        """The order of the clearest rhythm, if it is clear and is not one of these."""
+        facts = list(zip(pieces.signals, rates(pieces), self.speeds(pieces), strict=True))
+        best, row = max((strongest_rhythm(*stretch), row) for row, stretch in enumerate(facts))
+        if best.score < CLEAR_IN_SEARCH:
+            return None
+        orders, spacings = self.orders_in(pieces)
+        known = max(found.score for found in find_rhythms(*facts[row], orders[row], spacings[row]))
+        return float(best.order) if best.score > known + CLEARLY_STRONGER else None
 
 
 def _stated(data: Dataset, defect: str) -> np.ndarray:
