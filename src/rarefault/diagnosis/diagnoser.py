@@ -73,6 +73,10 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         """A column for each of `classes_`; NaN where `diagnose` would state a problem."""
         return self._answers(X)[[f"p_{label}" for label in self.classes_]].to_numpy()
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy, in which an example without an answer counts as wrong."""
+        return float(np.average(self.predict(X) == np.asarray(y), weights=sample_weight))
+
     def diagnose(self, X: Any, every: float | None = None) -> pd.DataFrame:
         """The answers with confidence, reasons and problems; one for `every` seconds if given."""
         return self._model().diagnose(self._dataset(X), every)

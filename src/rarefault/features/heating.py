@@ -12,6 +12,8 @@ HIDDEN, MOST_ROWS = 150, 12_000
 STEPS_A_WINDOW = 12
 LEAST_INERTIA = 0.12
 RIDGE = 1e-4
+USUAL_RANGE = (0.02, 0.98)
+DOUBT = 0.5  # The share by which an extrapolation may be off.
 
 
 @dataclass
@@ -32,7 +34,7 @@ class Heating(Stored):
     @classmethod
     def fit(cls, X: np.ndarray, rng: np.random.Generator) -> Self | None:
         """Learn from healthy (windows, channels, rows). None if nothing follows anything."""
-        low, high = X.min((0, 2))[:, None], X.max((0, 2))[:, None]
+        low, high = np.quantile(X, USUAL_RANGE, axis=(0, 2))[..., None]
         span = np.where(high > low, high - low, 1)
         if X.shape[-1] < STEPS_A_WINDOW or len(X) < 2 * X.shape[1]:
             return None
@@ -49,12 +51,16 @@ class Heating(Stored):
     def excess(self, X: np.ndarray) -> np.ndarray:
         """Measured less expected, as (windows, followers, rows)."""
         units = self._units(self._terms(X).swapaxes(1, 2))
-        return X[:, self.followers] - self.usual - (units @ self.output_weights_).swapaxes(1, 2)
+        expected = self.usual + (units @ self.output_weights_).swapaxes(1, 2)
+        return X[:, self.followers] - expected - self.slopes_.T @ self._beyond(X)
 
     def mean_excess(self, X: np.ndarray) -> np.ndarray:
-        """One figure a follower. Early rows count less, as they lean on the first reading."""
+        """One figure a follower, less what a season or load new to the model may account for."""
+        # Early rows count less, as they lean on the first reading.
         weights, batches = np.arange(1, X.shape[-1] + 1), np.split(X, range(100, len(X), 100))
-        return np.concatenate([np.average(self.excess(b), -1, weights) for b in batches])
+        means = np.concatenate([np.average(self.excess(b), -1, weights) for b in batches])
+        doubt = DOUBT * np.abs(self._beyond(X)).mean(-1) @ np.abs(self.slopes_)
+        return means - means.clip(-doubt, doubt)
 
     def _learn(self, X: np.ndarray, rng: np.random.Generator) -> None:
         """A random hidden layer, as thermostats bend the relation, and a ridge regression."""
@@ -64,13 +70,23 @@ class Heating(Stored):
         self.input_weights_ = rng.normal(size=(terms.shape[1], HIDDEN)) / spreads
         self.biases_ = rng.normal(size=HIDDEN) - terms.mean(0) @ self.input_weights_
         self.output_weights_ = _regression(self._units(terms), targets, RIDGE * len(terms))
+        drivers, followers = self._drivers(X).mean(-1), X[:, self.followers].mean(-1)
+        self.slopes_ = _regression(drivers - drivers.mean(0), followers, RIDGE * len(X))
+
+    def _drivers(self, X: np.ndarray) -> np.ndarray:
+        return ((X - self.low) / self.span)[:, self.drivers]
+
+    def _beyond(self, X: np.ndarray) -> np.ndarray:
+        """How far the drivers lie outside the usual range, where only straight lines carry on."""
+        drivers = self._drivers(X)
+        return _smoothed(drivers - drivers.clip(0, 1), LAGS[2])
 
     def _units(self, terms: np.ndarray) -> np.ndarray:
         return np.tanh(terms @ self.input_weights_ + self.biases_)
 
     def _terms(self, X: np.ndarray) -> np.ndarray:
         """The drivers' recent past, and what is left of the window's first temperatures."""
-        drivers = ((X - self.low) / self.span)[:, self.drivers].clip(0, 1)
+        drivers = self._drivers(X).clip(0, 1)
         start = (X[:, self.followers, :1] - self.usual) / self.span[self.followers]
         fading = [start * np.exp(-np.arange(X.shape[-1]) / lag) for lag in COOLING]
         return np.concatenate([*(_smoothed(drivers, lag) for lag in LAGS), *fading], axis=1)

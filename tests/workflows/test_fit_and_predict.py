@@ -1,0 +1,97 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rarefault
+from rarefault import io, simulate
+
+
+@pytest.fixture(scope="module")
+def rig(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("rig")
+    data = simulate.bearing({"healthy": 2, "outer": 2}, seconds=0.7)
+    io.write_dataset(data, folder / "data")
+    rarefault.fit(folder / "data", folder / "model")
+    return folder
+
+
+def manifest_of(signals, rig, folder):
+    """New recordings from the rig, each in a file of the given name; None is left unwritten."""
+    for name, signal in signals.items():
+        if signal is not None:
+            np.save(folder / name, signal)
+    facts = pd.read_csv(rig / "data/recordings.csv").iloc[[0] * len(signals)]
+    facts.assign(file=list(signals)).to_csv(folder / "new.csv", index=False)
+    return folder / "new.csv"
+
+
+def test_a_table_goes_from_file_to_answers(cli, tmp_path):
+    table = pd.DataFrame({"id": range(40), "x": np.r_[0:20, 50:70] + 0.5})
+    table.assign(state=["NA"] * 20 + ["=1+1"] * 20).to_csv(tmp_path / "t.csv", index=False)
+    fitted = cli("fit", tmp_path / "t.csv", "-o", tmp_path / "m", "--label", "state", "--json")
+    assert json.loads(fitted.out)["held_out"]["recall"] == {"NA": 1, "=1+1": 1}
+    assert cli("predict", tmp_path / "m", tmp_path / "t.csv", "-o", tmp_path / "a.csv").code == 0
+    answers = pd.read_csv(tmp_path / "a.csv", keep_default_na=False)
+    assert answers["prediction"].tolist() == ["NA"] * 20 + ["'=1+1"] * 20
+    assert answers["id"].tolist() == list(range(40))
+
+
+def test_bad_files_are_marked_while_the_rest_are_answered(cli, rig, tmp_path):
+    sound = np.load(rig / "data/00004.npy")
+    new = manifest_of({"gone.npy": None, "a.npy": sound, "dead.npy": sound * 0}, rig, tmp_path)
+    done = cli("predict", rig / "model", new, "-o", tmp_path / "a.csv", "--report", tmp_path / "r")
+    answers = pd.read_csv(tmp_path / "a.csv", keep_default_na=False)
+    assert done.code == 1
+    assert answers["file"].tolist() == ["gone.npy", "a.npy", "dead.npy"]
+    assert answers["prediction"].tolist() == ["", "outer", ""]
+    assert "outer race" in answers["reason"][1]
+    assert "Envelope spectrum" in (tmp_path / "r/report.html").read_text(encoding="utf-8")
+
+
+def test_nothing_is_written_if_nothing_can_be_answered(cli, rig, tmp_path):
+    new = manifest_of({"short.npy": np.load(rig / "data/00001.npy")[:300]}, rig, tmp_path)
+    done = cli("predict", rig / "model", new, "-o", tmp_path / "a.csv")
+    assert done.code == 2 and "short.npy" in done.err and "too short" in done.err
+    assert not (tmp_path / "a.csv").exists()
+
+
+def test_a_long_recording_is_answered_stretch_by_stretch(rig, tmp_path):
+    healthy, outer = (np.load(rig / f"data/0000{number}.npy") for number in (1, 4))
+    new = manifest_of({"long.npy": np.r_[healthy, outer, outer[:120]]}, rig, tmp_path)
+    answers = rarefault.predict(rig / "model", new, every=0.7)
+    assert answers["prediction"].tolist() == ["healthy", "outer"]
+    np.testing.assert_allclose(answers[["start", "end"]], [[0, 0.7], [0.7, 1.41]])
+    with pytest.raises(rarefault.InputError, match="cannot hold a window"):
+        rarefault.predict(rig / "model", new, every=0.001)
+
+
+def test_inputs_are_never_overwritten(cli, rig):
+    recording = rig / "data/00001.npy"
+    before = recording.read_bytes(), (rig / "model").read_bytes()
+    assert cli("fit", rig / "data", "-o", recording).code == 2
+    assert cli("predict", rig / "model", rig / "data", "-o", recording).code == 2
+    assert cli("predict", rig / "model", rig / "data", "-o", rig / "model").code == 2
+    assert (recording.read_bytes(), (rig / "model").read_bytes()) == before
+
+
+def test_a_series_report_shows_expected_temperatures(tmp_path):
+    io.write_dataset(simulate.gearbox(days=20), tmp_path / "scada.csv")
+    model = rarefault.fit(tmp_path / "scada.csv")
+    answers = rarefault.predict(model, simulate.gearbox(days=1, seed=1), report=tmp_path / "r")
+    assert len(answers) == 2
+    assert "expected" in (tmp_path / "r/report.html").read_text(encoding="utf-8")
+
+
+def test_predicting_with_a_default_model_loads_no_heavy_library(rig):
+    script = (
+        "import sys, rarefault; rarefault.predict(*sys.argv[1:]);"
+        "print({'sklearn', 'jax', 'matplotlib', 'scipy.signal'} & set(sys.modules))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script, rig / "model", rig / "data"], capture_output=True, text=True
+    )
+    assert done.stdout.strip() == "set()", done.stderr
