@@ -9,7 +9,7 @@ from seed 1000 on were not used in developing the recipe.
 
 import argparse
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -93,7 +93,7 @@ class Case:
     train: Dataset
     test: Dataset
     target: Dataset | None = None
-    unseen: tuple[str, ...] = field(default=())
+    unseen: tuple[str, ...] = ()
 
     def without(self, *columns: str) -> "Case":
         train, test = (

@@ -132,6 +132,21 @@ def test_adaptation_is_dropped_where_nothing_can_name_the_target():
     np.testing.assert_array_equal(model.probabilities(target), fitted(train).probabilities(target))
 
 
+def test_self_training_that_swaps_classes_is_dropped(monkeypatch):
+    def swapped(blend, target):
+        return replace(target, codes=(target.owners < 4).astype(int), groups=-1 - target.owners)
+
+    train, target = (
+        Dataset.concat([shaken("a", {1: 0}, seed, 4), shaken("b", {1: 0.8}, seed + 1, 4)])
+        for seed in (0, 2)
+    )
+    assert fitted(train, target).verdict_.startswith("adapted")
+    monkeypatch.setattr("rarefault.diagnosis.vibration_adaptation._named", swapped)
+    model = fitted(train, target)
+    assert model.verdict_.startswith("not adapted: adapting")
+    np.testing.assert_array_equal(model.probabilities(target), fitted(train).probabilities(target))
+
+
 def test_an_answer_does_not_depend_on_other_examples(recipe):
     test = bearings(seed=1, rpm=[900, 1800])
     alone = [recipe.probabilities(test.take([row]))[0] for row in range(len(test))]
