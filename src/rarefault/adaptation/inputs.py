@@ -1,28 +1,64 @@
-"""The paper's fused input: a window's samples joined to its spectrum."""
+"""The paper's fused input, a window's samples joined to its spectrum, and its variations."""
+
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.random import Generator as Rng
+from scipy.ndimage import gaussian_filter1d
+from scipy.signal.windows import tukey
 
 from rarefault.errors import check_choice
 
 LINE_SHARE = 400 / 1024  # An analyser's 400 lines from 1024 samples.
+FLOOR = 0.02  # Of the mean line. It keeps noise from deciding how the empty bands look.
+SPEED_CHANGE, LINE_NOISE, FAINTEST_PEAKS = 0.015, 0.5, 0.3
 
 
-def fused(X: np.ndarray, inputs: str, given_lines: int = 0, logarithmic: bool = True) -> np.ndarray:
+def fused(X: np.ndarray, inputs: str, given_lines: int = 0, tuned: bool = True) -> np.ndarray:
     """(windows, channels, values), unchanged by a sensor's gain or offset.
 
     With `given_lines`, each window already ends with that many lines of some other spectrum.
+    Tuned, the spectrum is smoothed and logarithmic.
     """
     check_choice("input", inputs, ("both", "time", "spectrum"))
-    X = X[:, None] if X.ndim == 2 else X
+    X = X.reshape(len(X), -1, X.shape[-1])
     samples = X.shape[2] - given_lines
     time, spectrum = _standardised(X[..., :samples]), X[..., samples:]
     if not given_lines:
-        lines = np.abs(np.fft.rfft(time * np.hanning(samples + 2)[1:-1])) / np.sqrt(samples)
+        lines = np.abs(np.fft.rfft(time * tukey(samples, 0.25))) / np.sqrt(samples)
         lines = lines[..., : int(np.ceil(LINE_SHARE * samples))]
-        # The floor keeps added noise from deciding how the empty bands look.
-        spectrum = _standardised(np.log(lines + 0.1) if logarithmic else lines)
+        if tuned:
+            lines = np.log(np.sqrt(gaussian_filter1d(lines**2, 1.5)) + FLOOR)
+        spectrum = _standardised(lines)
     parts = {"time": [time], "spectrum": [spectrum], "both": [time, spectrum]}
     return np.concatenate(parts[inputs], axis=2)
+
+
+@dataclass(frozen=True)
+class Variation:
+    """Changes that leave a fault what it is, so that a few recordings cannot be learned by heart.
+
+    The first `samples` values are shifted and may change sign. Spectral lines move as with a
+    change of speed, or fade where they were `given`, and get noise.
+    """
+
+    samples: int
+    given: bool
+
+    def __call__(self, batch: np.ndarray, rng: Rng) -> np.ndarray:
+        """`batch` is (windows, values, channels)."""
+        count, lines = len(batch), batch.shape[1] - self.samples
+        shifted = np.arange(self.samples) + rng.integers(self.samples or 1, size=(count, 1))
+        speed = 1 + (not self.given) * rng.uniform(-SPEED_CHANGE, SPEED_CHANGE, (count, 1))
+        moved = (np.arange(lines) * speed + 0.5).astype(int).clip(max=lines - 1)
+        places = np.concatenate([shifted % (self.samples or 1), self.samples + moved], axis=1)
+        varied = batch[np.arange(count)[:, None], places]
+        time, spectrum = varied[:, : self.samples], varied[:, self.samples :]
+        time *= rng.choice([-1.0, 1.0], (count, 1, 1))
+        if self.given:
+            spectrum *= rng.uniform(FAINTEST_PEAKS, 1, (count, 1, 1))
+        spectrum += LINE_NOISE * rng.standard_normal(spectrum.shape, np.float32)
+        return varied
 
 
 def _standardised(X: np.ndarray) -> np.ndarray:

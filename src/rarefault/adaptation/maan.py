@@ -11,11 +11,7 @@ from rarefault.adaptation.deep import Pass, SourceOnly
 
 GLOBAL_WEIGHT, LOCAL_WEIGHT = 0.05, 0.25
 DISCRIMINATOR_WIDTH = 32
-
-
-def _domain_loss(scores: Array, weights) -> Array:
-    source, target = jnp.split(scores, 2, axis=-2)
-    return ((weights[:, None] * jax.nn.softplus(source)).mean() + nn.losses.as_real(target)) / 2
+CLEARLY_UNEVEN = 0.5  # As when a third of the classes are absent.
 
 
 class MAAN(SourceOnly):
@@ -34,13 +30,31 @@ class MAAN(SourceOnly):
         return {"global": nn.MLP(rng, sizes), "local": stacked}
 
     def _alignment(self, networks: nn.Networks, seen: Pass) -> nn.Losses:
-        s = self.presets[self.preset]
         features = nn.losses.reverse_gradient(seen.features, seen.ramp)
-        shares = jnp.split(seen.probabilities, 2)[1].mean(0)
-        weights = seen.source_labels @ shares ** s.pada
-        weights = weights / weights.mean()
+        weights = _source_weights(seen) if self.presets[self.preset].tuned else 1.0
         overall = _domain_loss(networks["global"](features), weights)
-        weighted = seen.probabilities.T[:, :, None] * features
-        by_class = _domain_loss(jax.vmap(nn.MLP.__call__)(networks["local"], weighted), weights) * len(self.classes_)
-        loss = s.gw * overall + s.lw * by_class
-        return loss, {"global": overall, "local": by_class}
+        by_class = seen.probabilities.T[:, :, None] * features
+        scores = jax.vmap(nn.MLP.__call__)(networks["local"], by_class)
+        local = _domain_loss(scores, weights).sum()
+        return GLOBAL_WEIGHT * overall + LOCAL_WEIGHT * local, {"global": overall, "local": local}
+
+
+def _domain_loss(scores: Array, source_weights: Array | float) -> Array:
+    """Cross-entropy, with the source labelled 0 and the target 1."""
+    source, target = jnp.split(scores[..., 0], 2, axis=-1)
+    return (source_weights * jax.nn.softplus(source) + jax.nn.softplus(-target)).mean(-1) / 2
+
+
+def _source_weights(seen: Pass) -> Array:
+    """Weights that give the source the class shares that the target seems to have.
+
+    Unweighted, a mostly healthy target is spread over every fault class to match the source.
+    Shares count only as far as they are more uneven than a batch would be by chance; otherwise
+    a class that the network overlooks at first would never be found.
+    """
+    count, classes = seen.source_labels.shape
+    shares = seen.probabilities[count:].mean(0)
+    unevenness = classes * jnp.square(shares).sum() - 1 - (classes - 1) / count
+    trust = jnp.clip(unevenness / CLEARLY_UNEVEN, 0, 1)
+    weights = seen.source_labels @ (1 + trust * (classes * shares - 1))
+    return weights / (weights.mean() + 1e-6)

@@ -12,4 +12,6 @@ def make(name: str, random_state: int | None = None, **options: Any) -> Any:
     """Options that the method lacks, such as `steps` for TCA, are left out."""
     check_choice("adaptation method", name, ADAPTERS)
     adapter = getattr(adaptation, ADAPTERS[name])(random_state=random_state)
-    return adapter.set_params(**{key: options[key] for key in options.keys() & adapter.get_params()})
+    return adapter.set_params(
+        **{key: options[key] for key in options.keys() & adapter.get_params()}
+    )

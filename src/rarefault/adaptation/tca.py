@@ -37,7 +37,9 @@ class TCA(Classifier):
     def fit(self, X: Any, y: Any, X_target: Any = None) -> Self:
         X, codes, _, rng = self._training_set(X, y)
         domains = (X, X if X_target is None else self._like_training(X_target))
-        source, target = (self._rows(part[rng.permutation(len(part))[:LANDMARKS]]) for part in domains)
+        source, target = (
+            self._rows(part[rng.permutation(len(part))[:LANDMARKS]]) for part in domains
+        )
         self.landmarks_ = np.concatenate([source, target])
         distances = euclidean_distances(self.landmarks_, squared=True)
         self.bandwidth_ = distances.mean() + 1e-12

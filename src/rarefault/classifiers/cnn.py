@@ -16,7 +16,12 @@ class ConvBody(eqx.Module):
 
     def __init__(self, rng: Rng, channels: int, width: int = 64, normalised: bool = True) -> None:
         half = width // 2
-        shapes = [(channels, half, 64, 16), (half, half, 4, 2), (half, width, 4, 2), (width, width, 4, 2)]
+        shapes = [
+            (channels, half, 64, 16),
+            (half, half, 4, 2),
+            (half, width, 4, 2),
+            (width, width, 4, 2),
+        ]
         self.layers = nn.Stack([nn.Conv(rng, *shape) for shape in shapes], normalised)
         self.width = width
 

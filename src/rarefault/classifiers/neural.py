@@ -1,6 +1,5 @@
 """What the classifiers on raw windows share: scaling, training and stored weights."""
 
-from collections.abc import Callable
 from typing import Any
 
 import equinox as eqx
@@ -14,7 +13,7 @@ from sklearn.utils import Tags
 from rarefault import nn
 from rarefault.classifiers.base import Classifier
 
-SETTLING_EXAMPLES = 512
+STEPS, SETTLING_EXAMPLES = 600, 512
 
 
 class Network(eqx.Module):
@@ -29,8 +28,6 @@ class Network(eqx.Module):
 
 class NeuralClassifier(Classifier):
     """A method writes `_body`. `history_` holds the losses at every step."""
-
-    default_steps = 600
 
     def __init__(
         self, steps: int | None = None, balanced: bool = True, random_state: Any = None
@@ -49,31 +46,30 @@ class NeuralClassifier(Classifier):
         return nn.apply(self._network().body, inputs)
 
     def _fit(self, X: np.ndarray, codes: np.ndarray, weights: np.ndarray, rng: Rng) -> None:
-        self._train(self._schedule(X, codes, weights, rng), rng)
-
-    def _schedule(
-        self, X: np.ndarray, codes: np.ndarray, weights: np.ndarray, rng: Rng
-    ) -> nn.Schedule:
         # Columns of a table differ in their units, as channels of a signal do.
         axes = (0,) if X.ndim == 2 else (0, 2)
         self.centre_, spread = X.mean(axes, keepdims=True), X.std(axes, keepdims=True)
         self.scale_ = np.where(spread > 0, spread, 1)
-        return nn.Schedule(
+        schedule = nn.Schedule(
             type(self).__name__,
             {"classifier": self._blank(rng)},
-            [nn.Update(("classifier",), _class_loss, optax.adamw(3e-3, weight_decay=0.05))],
+            [nn.Update(("classifier",), _class_loss, self._optimiser())],
             nn.Draw(self._inputs(X), codes, weights=weights),
-            self.default_steps if self.steps is None else self.steps,
+            STEPS if self.steps is None else self.steps,
             anneal=True,
         )
+        self._train(schedule, rng)
+
+    def _optimiser(self) -> optax.GradientTransformation:
+        return optax.adamw(3e-3, weight_decay=0.05)
 
     def _train(self, schedule: nn.Schedule, rng: Rng) -> None:
         networks, self.history_ = nn.train(schedule, rng)
-        seen = self._seen_in_training(schedule.draw, rng)
+        seen = self._windows_in(schedule.draw(rng, SETTLING_EXAMPLES))
         self.weights_ = nn.weights_of(nn.settle(networks["classifier"], seen))
 
-    def _seen_in_training(self, draw: Callable[[Rng, int], nn.Batch], rng: Rng) -> np.ndarray:
-        return draw(rng, SETTLING_EXAMPLES)["x"]
+    def _windows_in(self, batch: nn.Batch) -> Any:
+        return batch["x"]
 
     def _probabilities(self, X: np.ndarray) -> np.ndarray:
         return softmax(nn.apply(self._network(), self._inputs(X)).astype(float), axis=1)

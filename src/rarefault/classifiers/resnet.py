@@ -1,11 +1,9 @@
 """The one-dimensional ResNet of the MAAN paper."""
 
 from itertools import pairwise
-from typing import Any
 
 import equinox as eqx
 import jax
-import numpy as np
 from jax import Array
 from numpy.random import Generator as Rng
 
@@ -13,6 +11,7 @@ from rarefault import nn
 from rarefault.classifiers.neural import NeuralClassifier
 
 STAGE_WIDTHS = (16, 24, 32, 64)
+STRIDE = 16
 
 
 class Block(eqx.Module):
@@ -34,24 +33,33 @@ class Block(eqx.Module):
 
 
 class ResNetBody(eqx.Module):
-    """A convolution of kernel 32 and stride 16, four stages of two blocks, and an average."""
+    """A convolution of kernel 32 and stride 16, four stages of two blocks, and an average.
+
+    Given the number of `values` in an input, it learns a mark for each place, since where a peak
+    stands in a spectrum matters.
+    """
 
     stem: nn.Stack
-    places: Any
+    places: Array | None
     blocks: list[Block]
     width: int = eqx.field(static=True)
 
     def __init__(
-        self, rng: Rng, channels: int, widths: tuple[int, ...] = STAGE_WIDTHS, values: int = 0
+        self,
+        rng: Rng,
+        channels: int,
+        widths: tuple[int, ...] = STAGE_WIDTHS,
+        values: int | None = None,
     ) -> None:
-        self.places = np.zeros((-(-values // 16) or 1, widths[0]), np.float32)
-        self.stem = nn.Stack([nn.Conv(rng, channels, widths[0], 32, 16)], normalised=True)
+        self.places = None if values is None else nn.constant((-(-values // STRIDE), widths[0]))
+        self.stem = nn.Stack([nn.Conv(rng, channels, widths[0], 32, STRIDE)], normalised=True)
         sizes = [widths[0], *(width for width in widths for _ in range(2))]
         self.blocks = [Block(rng, *pair) for pair in pairwise(sizes)]
         self.width = widths[-1]
 
     def __call__(self, x: Array) -> Array:
-        x = nn.pool(self.stem(x) + 10 * self.places)
+        x = self.stem(x)
+        x = nn.pool(x if self.places is None else x + 10 * self.places)
         for block in self.blocks:
             x = block(x)
         return x.mean(1)

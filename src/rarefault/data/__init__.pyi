@@ -8,6 +8,6 @@ from .labels import encode_labels as encode_labels
 from .resampling import common_rate as common_rate
 from .resampling import resample as resample
 from .splits import Fold as Fold
+from .splits import duplicates as duplicates
 from .splits import folds as folds
 from .windows import Windowing as Windowing
-from .splits import duplicates as duplicates

@@ -140,6 +140,3 @@ def _gather(data: Dataset, plan: pd.DataFrame) -> Dataset:
     if data.kind == "table":
         return data.take(plan["row"])
     return data.cut(plan["row"], plan["start"], plan["stop"])
-
-
-_twins = duplicates

@@ -3,19 +3,22 @@
 from typing import Any, Self
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from rarefault import adaptation
 from rarefault.adaptation.inputs import fused
 from rarefault.data import Dataset, Windowing, encode_labels
 from rarefault.diagnosis.recipe import Recipe
+from rarefault.diagnosis.sampling import WINDOWS_AN_ANSWER, by_recording, window_samples
 from rarefault.errors import InputError, check_choice
 from rarefault.features import envelope_spectrum
 
 TRAINING_WINDOWS = 3000  # Of each domain, at most.
-ENVELOPE_WINDOWS = 600
-ANSWER_WINDOWS = 32  # Of a recording, at most.
+ENVELOPE_WINDOWS, ENVELOPE_STEPS = 600, 300
 TURNS, FEWEST_TURNS = 20, 8  # Of the shaft, in the stretch that an envelope spectrum describes.
-HARMONICS = np.linspace(0.5, 4.5, 128)
+SLIPS = 64  # Lines for each fault, from 3 % under its frequency to 3 % over.
+HARMONICS = np.outer([1, 2, 3], np.linspace(0.97, 1.03, SLIPS)).ravel()
+CHANCE_HEIGHT = 0.6  # The mean log height over the floor that noise alone gives the harmonics.
 
 
 class AdaptedRecipe(Recipe):
@@ -32,33 +35,40 @@ class AdaptedRecipe(Recipe):
         view: str = "auto",
         inputs: str | None = None,
         steps: int | None = None,
+        preset: str = "tuned",
         random_state: int | None = None,
     ) -> None:
         self.method = method
         self.view = view
         self.inputs = inputs
         self.steps = steps
+        self.preset = preset
         self.random_state = random_state
 
     def fit(self, data: Dataset, target: Dataset | None = None) -> Self:
         check_choice("view", self.view, ("auto", "raw", "envelope"))
-        if data.kind == "table":
-            raise InputError("--adapt works on signals, and this is a table. Leave it out.")
+        if data.kind not in ("vibration", "current"):
+            raise InputError(f"--adapt works on vibration and currents, not on {data.kind} data.")
         if target is None and self.method != "none":
             raise InputError(f"--adapt {self.method} needs unlabelled recordings. Give --target.")
         both = data if target is None else Dataset.concat([data, target.without_labels()])
         self.windowing_ = Windowing.fit(both)
         self.envelope_ = self.view == "envelope" or (
-            self.view == "auto" and _turns(both).min() >= FEWEST_TURNS and _machines_differ(data, both)
+            self.view == "auto"
+            and _turns(both).min() >= FEWEST_TURNS
+            and _machines_differ(data, both)
         )
         self.classes_, codes = encode_labels(data.labels, len(data))
         X, owners = self._training_windows(data)
         X_target = None if target is None else self._training_windows(target)[0]
-        lines = 3 * len(HARMONICS) * self.envelope_
-        options = {"steps": self.steps, "given_lines": lines}
-        if self.inputs is not None:
-            options["inputs"] = self.inputs
-        self.adapter_ = adaptation.make(self.method, self.random_state, **options)
+        lines = 3 * SLIPS * self.envelope_
+        # Between machines, raw samples say more about the machine than about the fault.
+        usual = {"inputs": "spectrum", "steps": ENVELOPE_STEPS} if self.envelope_ else {}
+        chosen = {"inputs": self.inputs, "steps": self.steps, "preset": self.preset}
+        options = usual | {name: value for name, value in chosen.items() if value is not None}
+        self.adapter_ = adaptation.make(
+            self.method, self.random_state, given_lines=lines, **options
+        )
         self.adapter_.fit(X, codes[owners], X_target=X_target)
         self.verdict_ = ""
         if X_target is not None and self.method != "none":
@@ -79,25 +89,23 @@ class AdaptedRecipe(Recipe):
         return f"{name} on {'envelope spectra in orders' if self.envelope_ else 'raw windows'}"
 
     def _mean_over_windows(self, function: Any, data: Dataset) -> np.ndarray:
-        X, owners = self._windows(data, np.full(len(data), ANSWER_WINDOWS), overlap=0)
-        starts = np.searchsorted(owners, np.arange(len(data)))
-        return np.add.reduceat(function(X), starts) / np.bincount(owners)[:, None]
+        X, owners = self._windows(data, WINDOWS_AN_ANSWER, overlap=0)
+        return by_recording(function(X), owners)
 
     def _training_windows(self, data: Dataset) -> tuple[np.ndarray, np.ndarray]:
         most = ENVELOPE_WINDOWS if self.envelope_ else TRAINING_WINDOWS
-        return self._windows(data, np.full(len(data), -(-most // len(data))), overlap=0.9)
+        return self._windows(data, -(-most // len(data)), overlap=0.9)
 
-    def _windows(self, data: Dataset, most: np.ndarray, overlap: float) -> tuple[np.ndarray, np.ndarray]:
+    def _windows(self, data: Dataset, most: int, overlap: float) -> tuple[np.ndarray, np.ndarray]:
         """Up to `most` windows spread over each recording, and the row that each came from."""
-        rates, length = data.numbers("rate"), self.windowing_.length
-        spans = np.ceil(length * np.nan_to_num(rates / (self.windowing_.rate or np.nan), nan=1))
+        spans = window_samples(self.windowing_, data)
         if self.envelope_:
             _check_envelope_facts(data)
-            spans = np.maximum(spans, TURNS * 60 / data.numbers("rpm") * rates)
+            spans = np.maximum(spans, TURNS * 60 / data.numbers("rpm") * data.numbers("rate"))
         rows, starts = [], []
         for row, signal in enumerate(data.signals):
             room = max(signal.shape[1] - spans[row], 0)
-            count = min(most[row], 1 + int(room / (spans[row] * (1 - overlap))))
+            count = min(most, 1 + int(room / (spans[row] * (1 - overlap))))
             rows += [row] * count
             starts += np.linspace(0, room, count).astype(int).tolist()
         stretches = data.cut(rows, starts, starts + spans[rows].astype(int))
@@ -123,9 +131,9 @@ def _check_envelope_facts(data: Dataset) -> None:
     turns = _turns(data)
     if turns.min() < FEWEST_TURNS:
         raise InputError(
-            f"{data.name(int(turns.argmin()))} cannot give an envelope spectrum, which needs `rpm`, "
-            f"`bpfo`, `bpfi`, `bsf` and {FEWEST_TURNS} turns of the shaft. Add them to the manifest, "
-            "or fit with --view raw."
+            f"{data.name(int(turns.argmin()))} cannot give an envelope spectrum, which needs "
+            f"`rpm`, `bpfo`, `bpfi`, `bsf` and {FEWEST_TURNS} turns of the shaft. Add them to the "
+            "manifest, or fit with --view raw."
         )
 
 
@@ -142,10 +150,18 @@ def _machines_differ(source: Dataset, both: Dataset) -> bool:
 
 
 def _envelope_lines(data: Dataset) -> np.ndarray:
-    facts = zip(data.signals, data.numbers("rate"), data.numbers("rpm"), _fault_orders(data), strict=True)
+    """For the outer race, inner race and ball in turn, the height of three harmonics together."""
+    facts = zip(
+        data.signals, data.numbers("rate"), data.numbers("rpm"), _fault_orders(data), strict=True
+    )
     heights = [
-        [envelope_spectrum(channel, rate, rpm, np.outer(orders, HARMONICS).ravel()) for channel in signal]
+        [
+            envelope_spectrum(channel, rate, rpm, np.outer(orders, HARMONICS).ravel())
+            for channel in signal
+        ]
         for signal, rate, rpm, orders in facts
     ]
-    # What is under the noise floor is chance, and must not count as a pattern.
-    return 2 * np.log(np.maximum(heights, 1))
+    combs = np.log(np.maximum(heights, 1)).reshape(len(data), -1, 3, SLIPS).mean(2)
+    # Where a peak sits within its slip, and how far it clears the noise, differ between machines.
+    clearance = np.maximum(maximum_filter1d(combs, SLIPS // 2 + 1) - CHANCE_HEIGHT, 0)
+    return 3 * np.tanh(2 * clearance).reshape(len(data), -1, 3 * SLIPS)

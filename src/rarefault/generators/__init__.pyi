@@ -16,6 +16,8 @@ from .resamplers import Undersampler as Undersampler
 from .scaling import NormalScores as NormalScores
 from .synthesizer import Synthesizer as Synthesizer
 from .transforms import Affine as Affine
+from .transforms import ArcLength as ArcLength
 from .transforms import Chain as Chain
 from .transforms import Components as Components
+from .transforms import Saturation as Saturation
 from .vae import VAE as VAE

@@ -5,237 +5,181 @@ from functools import partial
 from typing import Any, ClassVar
 
 import equinox as eqx
-import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
 from jax import Array
+from jax.scipy.special import ndtr
 from numpy.random import Generator as Rng
 
 from rarefault import nn
 from rarefault.classifiers.cnn import ConvBody
 from rarefault.classifiers.neural import Network
-from rarefault.generators.neural import NeuralGenerator
-from rarefault.generators.transforms import Affine
-from rarefault.generators.whitening import colouring_filter
+from rarefault.generators import cwgan_networks as parts
+from rarefault.generators.neural import NeuralGenerator, Preset
+from rarefault.generators.spectra import coloured, log_colour, statistics, strongest_rhythms
+from rarefault.generators.transforms import Affine, Chain
 from rarefault.nn.losses import cross_entropy, gradient_penalty, mean_discrepancy
 
-STRIDE, CODE_SIZE, RHYTHMS = 16, 16, 4
+BATCH_SIZE, PREPARATION_STEPS, MEASURED_WINDOWS = 32, 300, 128
+PENALTY_WEIGHT = 10.0
 
 
 @dataclass(frozen=True)
-class Settings:
-    steps: int
+class Settings(Preset):
     critic_updates: int = 1
-    batch: int = 32
-    lr: float = 2e-3
-    dlr: float = 2e-3
-    fm: float = 10.0
-    cls: float = 0.1
-    width: int = 32
-    gp: float = 1.0
-    wave: bool = True
-    pre: int = 300
-    bands: int = 32
-    feat: int = 24
-    cal: bool = True
-
-
-class Encoder(eqx.Module):
-    first: nn.Conv
-
-    def __init__(self, rng: Rng, channels: int, features: int) -> None:
-        self.first = nn.Conv(rng, channels, features, 2 * STRIDE, STRIDE)
-
-    def __call__(self, x: Array) -> Array:
-        return jnp.tanh(self.first(x) / 4)
-
-
-class Decoder(eqx.Module):
-    last: nn.ConvTransposed
-
-    def __init__(self, rng: Rng, channels: int, features: int) -> None:
-        self.last = nn.ConvTransposed(rng, features, channels, 2 * STRIDE, STRIDE)
-
-    def __call__(self, features: Array) -> Array:
-        return self.last(4 * features)
-
-
-def _filtered(x: Array, response: Array) -> Array:
-    return jnp.fft.irfft(jnp.fft.rfft(x, axis=1) * response, x.shape[1], axis=1)
-
-
-class FeatureGenerator(eqx.Module):
-    style: nn.MLP
-    rhythm: Array
-    shaping: nn.Conv
-    second: nn.Conv
-    loudness: nn.Dense
-    carrier: nn.Conv
-    tones: Array
-
-    def __init__(self, rng: Rng, classes: int, positions: int, channels, features: int, width: int) -> None:
-        self.style = nn.MLP(rng, [classes + CODE_SIZE, 64, 2 * width + channels * 0])
-        self.rhythm = np.zeros((classes, positions // 2 + 1, RHYTHMS), "f")
-        self.shaping = nn.Conv(rng, RHYTHMS, width, 5)
-        self.second = nn.Conv(rng, width, width, 3)
-        self.loudness = nn.Dense(rng, width, 2 * features, gain=0.1)
-        self.carrier = nn.Conv(rng, channels, features, 2 * STRIDE, STRIDE)
-        self.tones = np.zeros((classes, positions * STRIDE // 2 + 1, channels), "f")
-
-    def __call__(self, label: Array, code: Array, beat: Array, hiss: Array, hum: Array) -> Array:
-        gain, shift = jnp.split(self.style(jnp.concatenate([4 * label, code], 1))[:, None], 2, -1)
-        beat = _filtered(beat, jnp.exp(5 * jnp.tensordot(label, self.rhythm, 1)))
-        beat = beat * jax.lax.rsqrt(jnp.square(beat).mean(1, keepdims=True) + 1e-6)
-        hidden = nn.leaky_relu(self.shaping(beat) * (1 + gain) + shift)
-        loudness, strikes = jnp.split(self.loudness(nn.leaky_relu(self.second(hidden))), 2, -1)
-        share = jax.nn.sigmoid(10 * jnp.tensordot(label, self.tones, 1) - 1)
-        phases = jnp.fft.rfft(hum, axis=1)
-        steady = jnp.fft.irfft(phases / (jnp.abs(phases) + 1e-6) * jnp.sqrt(share), hum.shape[1], axis=1) * np.sqrt(hum.shape[1])
-        hiss = _filtered(hiss, jnp.sqrt(1 - share))
-        return jnp.tanh((self.carrier(hiss) * jnp.exp(2 * jnp.tanh(loudness)) + strikes + self.carrier(steady)) / 4)
-
-
-class Source(eqx.Module):
-    generator: FeatureGenerator
-    decoder: Decoder
-    colour: Array
-    samples: int = eqx.field(static=True)
-
-    def white(self, label, *noise):
-        return self.decoder(self.generator(label, *noise))[:, : self.samples]
-
-    def paint(self, label, white):
-        response = jnp.tensordot(label, self.colour, 1)
-        return _filtered(white, jax.lax.complex(response[..., 0], response[..., 1]))
-
-    def __call__(self, label, *noise):
-        return self.paint(label, self.white(label, *noise))
-
-
-def statistics(x: Array, bands: int) -> Array:
-    def banded(power, count):
-        member = np.arange(power.shape[1]) * count // power.shape[1] == np.arange(count)[:, None]
-        return jnp.einsum("blc,kl->bkc", power, member / member.sum(1, keepdims=True).clip(1))
-
-    def power(s):
-        lines = jnp.fft.rfft(s, axis=1)
-        return (lines.real**2 + lines.imag**2) / s.shape[1]
-
-    lines = power(x)
-    energy = jnp.square(x).mean(1, keepdims=True) + 1e-8
-    x = x * jax.lax.rsqrt(energy)
-    rhythm = power(x * x)[:, 1:65]
-    moments = [jnp.abs(x), x**4, x**8]
-    parts = [jnp.log(banded(lines, bands) + 1e-8), jnp.log(banded(lines, 8) + 1e-8), jnp.log(energy), (rhythm + 1e-8) ** 0.25,
-             *(jnp.log(m.mean(1, keepdims=True) + 1e-8) for m in moments), (x**3).mean(1, keepdims=True), x.mean(1, keepdims=True),
-             jnp.sqrt(lines / energy + 1e-8).mean(1, keepdims=True), jnp.square(lines / energy).mean(1, keepdims=True) ** .25]
-    return jnp.concatenate(parts, 1).reshape(len(x), -1)
-
-
-class Critic(eqx.Module):
-    convolutions: nn.Stack
-    dense: nn.MLP
-    wave: bool = eqx.field(static=True)
-
-    def __init__(self, rng: Rng, classes: int, channels: int, stats: int, wave) -> None:
-        self.wave = wave
-        self.convolutions = nn.Stack([nn.Conv(rng, channels, 16, 32, 16), nn.Conv(rng, 16, 32, 8, 4)])
-        self.dense = nn.MLP(rng, [32 + stats + classes, 128, 128, classes])
-
-    def __call__(self, label: Array, views: Any) -> Array:
-        x, stats = views
-        pooled = self.convolutions(x).mean(1) if self.wave else jnp.zeros((len(x), 32))
-        return (self.dense(jnp.concatenate([pooled, stats, 4 * label], 1)) * label).sum(1)
-
-
-def _views(settings, networks, label, x):
-    centre, spread = (label @ part for part in networks["norms"])
-    return x, jnp.arcsinh((statistics(x, settings.bands) - centre) / spread / 2) * 2
-
-
-def _fake(networks, batch):
-    source = Source(networks["generator"], networks["decoder"], networks["colour"], batch["x"].shape[1])
-    return source(*(batch[name] for name in ("label", "code", "beat", "hiss", "hum")))
+    learning_rate: float = 2e-3
+    statistics_weight: float = 30.0
+    fault_weight: float = 0.1
 
 
 def preparation_loss(networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
-    response = jnp.tensordot(batch["label"], networks["colour"], 1)
-    white = _filtered(batch["x"], 1 / jax.lax.complex(response[..., 0], response[..., 1]))
-    rebuilt = networks["decoder"](networks["encoder"](white))[:, : white.shape[1]]
-    error = jnp.square(rebuilt - white).mean()
+    """The auto-encoder and the diagnosis CNN learn from the real windows first."""
+    white = coloured(batch["x"], batch["label"], -networks["colours"])
+    error = jnp.square(networks["decoder"](networks["encoder"](white)) - white).mean()
     diagnosis = cross_entropy(networks["cnn"](batch["x"]), batch["label"])
     return error + diagnosis, {"reconstruction": error, "cnn": diagnosis}
 
 
-def critic_loss(settings, networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
+def critic_loss(settings: Settings, networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
     score = partial(networks["critic"], batch["label"])
-    real, fake = (_views(settings, networks, batch["label"], x) for x in (batch["x"], _fake(networks, batch)))
+    _, real, fake = _forge(settings, networks, batch)
     distance = score(real).mean() - score(fake).mean()
-    mix = jax.scipy.special.ndtr(batch["mix"])
-    loss = settings.gp * gradient_penalty(score, real, fake, mix) - distance
+    loss = PENALTY_WEIGHT * gradient_penalty(score, real, fake, ndtr(batch["mix"])) - distance
     return loss, {"discriminator": loss, "wasserstein distance": distance}
 
 
-def generator_loss(settings, networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
+def generator_loss(settings: Settings, networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
     label = batch["label"]
-    real, fake = (_views(settings, networks, label, x) for x in (batch["x"], _fake(networks, batch)))
+    features, real, fake = _forge(settings, networks, batch)
     adversarial = -networks["critic"](label, fake).mean()
-    feature_error = mean_discrepancy(real[1], fake[1], label @ label.T)
+    # Pairing windows would pull every output to the class mean, so distributions are matched.
+    distance = partial(mean_discrepancy, paired=label @ label.T)
+    real_features = networks["encoder"](coloured(batch["x"], label, -networks["colours"]))
+    feature_error = distance(_strengths(real_features), _strengths(features))
+    feature_error += settings.statistics_weight * distance(real[1], fake[1])
     fault_error = cross_entropy(networks["cnn"](fake[0]), label)
-    loss = adversarial + settings.fm * feature_error + settings.cls * fault_error
+    loss = adversarial + feature_error + settings.fault_weight * fault_error
     return loss, {"generator": loss, "feature error": feature_error, "fault error": fault_error}
 
 
+def _forge(settings: Settings, networks: nn.Networks, batch: nn.Batch) -> tuple[Array, Any, Any]:
+    """Generated features, and the critic's views of the real and of the generated windows."""
+    label = batch["label"]
+    features = networks["generator"](label, *(batch[n] for n in ("code", "beat", "hiss", "hum")))
+    fake = coloured(networks["decoder"](features), label, networks["colours"])
+
+    def views(x: Array) -> tuple[Array, Array]:
+        centre, spread = label @ networks["usual"]
+        return x, 2 * jnp.arcsinh((statistics(x) - centre) / spread / 2) * settings.tuned
+
+    return features, views(batch["x"]), views(fake)
+
+
+def _strengths(features: Array) -> Array:
+    return jnp.log(jnp.square(features).mean(1) + 1e-8)
+
+
 class CWGAN(NeuralGenerator):
-    presets: ClassVar = {"tuned": Settings(1000)}
+    """Convolutional Wasserstein GAN. Use it for windows of vibration.
 
-    def _fit_transform(self, X):
-        return Affine(np.zeros(1), np.ones(1))
+    The generator makes features, which an auto-encoder's decoder turns into a signal. It answers
+    to a critic, to the real features and to a diagnosis CNN.
+    """
 
-    def _noise(self):
-        channels, samples = self.shape_ if len(self.shape_) == 2 else (1, *self.shape_)
-        positions = -(-samples // STRIDE)
-        return {"code": (CODE_SIZE,), "beat": (positions, RHYTHMS), "hiss": (positions * STRIDE, channels), "hum": (positions * STRIDE, channels)}
+    presets: ClassVar = {
+        "tuned": Settings(1500),
+        "paper": Settings(
+            5000,
+            tuned=False,
+            critic_updates=5,
+            learning_rate=1e-4,
+            statistics_weight=0.0,
+            fault_weight=1.0,
+        ),
+    }
 
-    def _blank(self, rng):
-        channels, samples = self.shape_ if len(self.shape_) == 2 else (1, *self.shape_)
-        classes, features = len(self.classes_), self._settings.feat * channels
-        return Source(FeatureGenerator(rng, classes, -(-samples // STRIDE), channels, features, self._settings.width),
-                      Decoder(rng, channels, features), np.zeros((classes, samples // 2 + 1, channels, 2), "f"), samples)
+    def _fit_transform(self, X: np.ndarray, rng: Rng) -> Chain:
+        return Chain([])
 
-    def _sample(self, codes, rng):
-        made = nn.apply(self._network(), *self._generator_inputs(codes, rng))
-        return (made * self.loud_[codes] + self.off_[codes]).swapaxes(1, 2)
+    def _prepare(self, X: np.ndarray, codes: np.ndarray, rng: Rng) -> np.ndarray:
+        """Each class gets the same loudness, so that the quiet ones are learned as well."""
+        Z = super()._prepare(X, codes, rng).copy()
+        self.levels_ = [Affine.z_score(Z[codes == code]) for code in range(len(self.classes_))]
+        for code, level in enumerate(self.levels_):
+            Z[codes == code] = level.forward(Z[codes == code], rng)
+        return Z
 
-    def _train(self, Z, codes, rng):
-        settings, classes = self._settings, len(self.classes_)
-        x = nn.channels_last(Z)
-        self.off_ = np.array([x[codes == c].mean((0, 1), keepdims=True)[0] for c in range(classes)])
-        self.loud_ = np.array([x[codes == c].std((0, 1), keepdims=True)[0] for c in range(classes)])
-        x = (x - self.off_[codes]) / (self.loud_[codes] + 1e-30)
-        colour = np.array([colouring_filter(x[codes == c]) for c in range(classes)])
-        stats = np.asarray(jax.jit(partial(statistics, bands=settings.bands))(x))
-        centre = np.array([stats[codes == c].mean(0) for c in range(classes)])
-        spread = np.array([stats[codes == c].std(0) for c in range(classes)]) + 1e-3
-        blank = self._blank(rng)
-        body = ConvBody(rng, x.shape[2], 32, False)
-        networks = {"encoder": Encoder(rng, x.shape[2], settings.feat * x.shape[2]), "decoder": blank.decoder,
-                    "cnn": Network(body, nn.Dense(rng, 32, classes)), "colour": np.stack([colour.real, colour.imag], -1).astype("f")}
-        update = nn.Update(("encoder", "decoder", "cnn"), preparation_loss, optax.adam(1e-2))
-        networks, history = nn.train(nn.Schedule("CWGAN", networks, [update], nn.Draw(x, codes), settings.pre, 32, True), rng)
-        networks |= {"generator": eqx.tree_at(lambda g: g.carrier, blank.generator, networks["encoder"].first), "critic": Critic(rng, classes, x.shape[2], stats.shape[1], settings.wave), "norms": (centre.astype("f"), spread.astype("f"))}
+    def _restored(self, Z: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        for code in np.unique(codes):
+            Z[codes == code] = self.levels_[code].inverse(Z[codes == code])
+        return Z
+
+    def _noise(self) -> dict[str, tuple[int, ...]]:
+        channels, samples = self.learned_shape_
+        beat, sound = (-(-samples // parts.STRIDE), parts.RHYTHMS), (samples, channels)
+        return {"code": (parts.CODE_SIZE,), "beat": beat, "hiss": sound, "hum": sound}
+
+    def _blank(self, rng: Rng) -> parts.Source:
+        classes, (channels, samples) = len(self.classes_), self.learned_shape_
+        return parts.Source(
+            parts.FeatureGenerator(rng, classes, channels, samples),
+            parts.Decoder(rng, channels, samples),
+            nn.constant((classes, samples // 2 + 1, channels, 2)),
+        )
+
+    def _schedule(self, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> nn.Schedule:
+        settings, X = self._settings, nn.channels_last(Z)
+        networks = self._prepared_networks(X, codes, rng)
+        optimiser = optax.adam(settings.learning_rate, b1=0.5, b2=0.9)
         updates = [
-            nn.Update(("critic",), partial(critic_loss, settings), optax.adam(settings.dlr, 0.5, 0.9), settings.critic_updates),
-            nn.Update(("generator",), partial(generator_loss, settings), optax.adam(settings.lr, 0.5, 0.9)),
+            nn.Update(
+                ("critic",), partial(critic_loss, settings), optimiser, settings.critic_updates
+            ),
+            nn.Update(("generator",), partial(generator_loss, settings), optimiser),
         ]
-        draw = nn.Draw(x, codes, self.noise_ | {"mix": ()})
-        networks, self.history_ = nn.train(nn.Schedule("CWGAN", networks, updates, draw, self._steps, settings.batch, True, ("generator",)), rng)
-        self.history_ |= history
-        source = Source(networks["generator"], networks["decoder"], networks["colour"], x.shape[1])
-        if not settings.cal:
+        draw = nn.Draw(X, codes, self.noise_ | {"mix": ()})
+        schedule = nn.Schedule("CWGAN", networks, updates, draw, self._steps, BATCH_SIZE)
+        return schedule.steadied("generator") if settings.tuned else schedule
+
+    def _prepared_networks(self, X: np.ndarray, codes: np.ndarray, rng: Rng) -> nn.Networks:
+        classes, channels, blank = len(self.classes_), X.shape[2], self._blank(rng)
+        by_class = [rng.permutation(X[codes == code])[:MEASURED_WINDOWS] for code in range(classes)]
+        colours, paces = np.asarray(blank.colours), np.asarray(blank.generator.paces)
+        if self._settings.tuned:
+            colours = np.array([log_colour(windows) for windows in by_class])
+            fastest = 0.5 / parts.STRIDE
+            paces = np.array([strongest_rhythms(x, parts.RHYTHMS, fastest) for x in by_class], "f")
+        cnn = Network(ConvBody(rng, channels, 32, normalised=False), nn.Dense(rng, 32, classes))
+        learners = {"encoder": parts.Encoder(rng, channels), "decoder": blank.decoder, "cnn": cnn}
+        update = nn.Update(tuple(learners), preparation_loss, optax.adam(1e-2))
+        networks, draw = learners | {"colours": colours}, nn.Draw(X, codes)
+        preparation = nn.Schedule("CWGAN", networks, [update], draw, PREPARATION_STEPS, BATCH_SIZE)
+        networks, self.history_ = nn.train(preparation.steadied(), rng)
+        # Starting from the encoder's weights, the generator's first features are valid ones.
+        start = (networks["encoder"], paces)
+        generator = eqx.tree_at(lambda net: (net.last, net.paces), blank.generator, start)
+        usual = np.stack([_usual_statistics(windows, rng) for windows in by_class], axis=1)
+        critic = parts.Critic(rng, classes, channels, usual.shape[2])
+        return networks | {"generator": generator, "critic": critic, "usual": usual}
+
+    def _finished(self, networks: nn.Networks, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> Any:
+        source = parts.Source(networks["generator"], networks["decoder"], networks["colours"])
+        if not self._settings.tuned:
             return source
-        every = np.repeat(np.arange(classes), 128)
-        made = nn.apply(source, *self._generator_inputs(every, rng))
-        colour = colour * colour / np.array([colouring_filter(made[every == c]) for c in range(classes)])
-        return eqx.tree_at(lambda s: s.colour, source, np.stack([colour.real, colour.imag], -1).astype("f"))
+        # Whatever colour the generator adds of its own is taken out of the class's filter.
+        draws = (np.full(MEASURED_WINDOWS, code) for code in range(len(self.classes_)))
+        made = [log_colour(nn.channels_last(self._outputs(source, own, rng))) for own in draws]
+        return parts.Source(source.generator, source.decoder, 2 * source.colours - np.array(made))
+
+
+def _usual_statistics(windows: np.ndarray, rng: Rng) -> np.ndarray:
+    """The centre and spread of a class's statistics.
+
+    A few windows say little about spread, so that of noise with their spectrum is blended in.
+    """
+    white = np.fft.rfft(rng.standard_normal((32, *windows.shape[1:])), axis=1)
+    noise = np.fft.irfft(white * np.exp(log_colour(windows)[..., 0]), windows.shape[1], axis=1)
+    real, chance = nn.apply(statistics, windows), nn.apply(statistics, noise)
+    variance = (len(real) * real.var(0) + 4 * chance.var(0)) / (len(real) + 3)
+    return np.stack([real.mean(0), np.sqrt(variance) + 1e-3])

@@ -1,7 +1,6 @@
 """A plain GAN of dense layers: the baseline of the CWGAN paper."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import ClassVar
 
 import equinox as eqx
@@ -12,16 +11,10 @@ from jax import Array
 from numpy.random import Generator as Rng
 
 from rarefault import nn
-from rarefault.generators.neural import NeuralGenerator
-from rarefault.generators.transforms import Affine
+from rarefault.generators.neural import NeuralGenerator, Preset
 from rarefault.nn.losses import as_fake, as_real
 
 CODE_SIZE, WIDTH = 64, 128
-
-
-@dataclass(frozen=True)
-class Settings:
-    steps: int
 
 
 class Conditional(eqx.Module):
@@ -34,7 +27,7 @@ class Conditional(eqx.Module):
 
     def __call__(self, label: Array, rows: Array) -> Array:
         # A long row would drown a label of ones.
-        return self.layers(jnp.concatenate([rows, label * np.sqrt(rows.shape[1]) / 2], 1))
+        return self.layers(jnp.concatenate([rows, label * (rows.shape[1] ** 0.5 / 2)], 1))
 
 
 def discriminator_loss(networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
@@ -51,30 +44,25 @@ def generator_loss(networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
 
 
 class GAN(NeuralGenerator):
-    """Goodfellow's GAN with the label given to both networks. Use it as a baseline."""
+    """Goodfellow's GAN, with the label given to both networks. Use it as a baseline."""
 
-    presets: ClassVar = {"tuned": Settings(2000)}
-
-    def _fit_transform(self, X: np.ndarray) -> Affine:
-        return Affine.z_score(X)
+    presets: ClassVar = dict.fromkeys(("tuned", "paper"), Preset(2000))
 
     def _noise(self) -> dict[str, tuple[int, ...]]:
         return {"code": (CODE_SIZE,)}
 
     def _blank(self, rng: Rng) -> Conditional:
-        sizes = [CODE_SIZE, WIDTH, WIDTH, int(np.prod(self.shape_))]
-        return Conditional(rng, len(self.classes_), sizes)
+        return Conditional(rng, len(self.classes_), [CODE_SIZE, WIDTH, WIDTH, self._size])
 
-    def _train(self, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> Conditional:
-        rows, optimiser = Z.reshape(len(Z), -1), optax.adam(5e-4, b1=0.5)
+    def _schedule(self, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> nn.Schedule:
         networks = {
             "generator": self._blank(rng),
-            "discriminator": Conditional(rng, len(self.classes_), [rows.shape[1], WIDTH, WIDTH, 1]),
+            "discriminator": Conditional(rng, len(self.classes_), [self._size, WIDTH, WIDTH, 1]),
         }
+        optimiser = optax.adam(5e-4, b1=0.5)
         updates = [
             nn.Update(("discriminator",), discriminator_loss, optimiser),
             nn.Update(("generator",), generator_loss, optimiser),
         ]
-        draw = nn.Draw(rows, codes, self.noise_)
-        networks, self.history_ = nn.train(nn.Schedule("GAN", networks, updates, draw, self._steps), rng)
-        return networks["generator"]
+        draw = nn.Draw(Z.reshape(len(Z), -1), codes, self.noise_)
+        return nn.Schedule("GAN", networks, updates, draw, self._steps)

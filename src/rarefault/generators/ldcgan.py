@@ -1,4 +1,4 @@
-"""L-DCGAN, a DCGAN with LSTM layers, and the DCGAN it is compared with. See docs/papers/ldcgan.md."""
+"""L-DCGAN, a DCGAN with LSTM layers, and the DCGAN beside it. See docs/papers/ldcgan.md."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -11,183 +11,146 @@ import numpy as np
 import optax
 from jax import Array
 from numpy.random import Generator as Rng
-from scipy.fft import dct
+from sklearn.utils.validation import check_is_fitted
 
 from rarefault import nn
-from rarefault.generators.neural import NeuralGenerator
-from rarefault.generators.transforms import Affine
+from rarefault.data import checked_array
+from rarefault.errors import InputError
+from rarefault.generators.ldcgan_networks import Discriminator, SeriesGenerator
+from rarefault.generators.neural import NeuralGenerator, Preset
+from rarefault.generators.transforms import Affine, Chain, Components
 from rarefault.nn.losses import as_fake, as_real, squared_slopes
 
-UNITS = 32
+BATCH_SIZE, SEARCH_STEPS = 32, 200
+SLOPE_PENALTY, REBUILDING_WEIGHT = 0.1, 3.0
 
 
 @dataclass(frozen=True)
-class Settings:
-    steps: int
-    momentum: float = 0.5
-    mag: float = 0.7
-    skip: bool = True
-    r1: float = 0.0
-    blur: float = 0.0
-    lr: float = 1e-3
-    dlr: float = 1e-3
-    grain: int = 2
-    filters: int = 16
-    fm: float = 0.0
-    batch: int = 32
-    rec: float = 0.0
-    flat: bool = False
+class Settings(Preset):
+    momenta: tuple[float, float] = (0.5, 0.99)
 
 
-class Trunk(eqx.Module):
-    """Two convolution and pooling layers, then two LSTM layers where `recurrent`."""
-
-    convolutions: list[nn.Conv]
-    memories: list[nn.LSTM]
-
-    def __init__(self, rng: Rng, channels: int, filters: int, recurrent: bool) -> None:
-        self.convolutions = [nn.Conv(rng, channels, filters, 5), nn.Conv(rng, filters, UNITS, 3)]
-        self.memories = [nn.LSTM(rng, UNITS, UNITS) for _ in range(2 * recurrent)]
-
-    def __call__(self, x: Array) -> Array:
-        for convolution in self.convolutions:
-            x = nn.pool(jax.nn.relu(convolution(x)))
-        for memory in self.memories:
-            x = x + memory(x)
-        return x
+def discriminator_loss(settings: Settings, networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
+    fake = networks["generator"](batch["label"], batch["noise"])
+    twice = {name: jnp.concatenate([batch[name]] * 2) for name in ("label", "blur")}
+    scores = _score(settings, networks, twice, jnp.concatenate([batch["x"], fake]))
+    loss = as_real(scores[: len(fake)]) + as_fake(scores[len(fake) :])
+    if not settings.tuned:
+        return loss, {"discriminator": loss}
+    slopes = squared_slopes(partial(networks["discriminator"].shortcut, batch["label"]), batch["x"])
+    return loss + SLOPE_PENALTY * slopes.mean(), {"discriminator": loss}
 
 
-class SeriesGenerator(eqx.Module):
-    entry: nn.Dense
-    trunk: Trunk
-    dense: nn.Dense
-    skip: nn.Dense | None
-    grain: nn.Dense
-
-    def __init__(self, rng, classes, code, samples, channels, settings, recurrent):
-        self.entry = nn.Dense(rng, classes + code, samples * 8)
-        self.trunk = Trunk(rng, 8, settings.filters, recurrent)
-        self.dense = nn.Dense(rng, UNITS, 4 * channels, gain=0.3)
-        self.grain = nn.Dense(rng, UNITS, 4 * channels, gain=0.1)
-        self.skip = nn.Dense(rng, classes + code, samples * channels, gain=0.1) if settings.skip else None
-
-    def __call__(self, label, code, grain):
-        given = jnp.concatenate([label, code], 1)
-        hidden = self.trunk(self.entry(given).reshape(len(code), -1, 8))
-        level, loud = (layer(hidden).reshape(len(code), -1, grain.shape[2])[:, : grain.shape[1]] for layer in (self.dense, self.grain))
-        x = level + jax.nn.softplus(2 * loud - 1) * grain
-        return x if self.skip is None else x + self.skip(given).reshape(x.shape)
+def generator_loss(settings: Settings, networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
+    generator, label, real = networks["generator"], batch["label"], batch["x"]
+    loss = as_real(_score(settings, networks, batch, generator(label, batch["noise"])))
+    if not settings.tuned:
+        return loss, {"generator": loss}
+    # Keeps every real window within the generator's reach, and so guards against collapse.
+    missed = generator.decode(label, generator.first_guess(real)) - real
+    error = jnp.square(jnp.tensordot(missed, networks["axes"], 1)).mean()
+    return loss + REBUILDING_WEIGHT * error, {"generator": loss, "reconstruction": error}
 
 
-class Discriminator(eqx.Module):
-    trunk: Trunk
-    dense: nn.Dense
-
-    def __init__(self, rng, classes, samples, channels, settings, recurrent):
-        self.trunk = Trunk(rng, 3 * channels, settings.filters, recurrent)
-        self.dense = nn.Dense(rng, UNITS, classes)
-
-    def features(self, x):
-        return self.trunk(x).mean(1)
-
-    def __call__(self, label, x):
-        return (self.dense(self.features(x)) * label).sum(1)
+def _score(settings: Settings, networks: nn.Networks, batch: nn.Batch, rows: Array) -> Array:
+    if settings.tuned:
+        window = jnp.tensordot(rows, networks["axes"], 1) + batch["blur"]
+    else:
+        window = rows.reshape(batch["blur"].swapaxes(1, 2).shape).swapaxes(1, 2)
+    return networks["discriminator"](batch["label"], window, rows)
 
 
-def _views(networks, z):
-    x = jnp.einsum("btc,cts->bsc", z, networks["inverse"])
-    change = jnp.diff(x, axis=1, prepend=x[:, :1]) / networks["step"]
-    bend = jnp.diff(change, axis=1, prepend=change[:, :1])
-    return jnp.concatenate([x, jnp.arcsinh(2 * change), jnp.arcsinh(3 * bend)], 2)
+class Search(eqx.Module):
+    """Finds the generator's closest output to each row, by gradient descent on the code."""
 
+    generator: SeriesGenerator
+    weights: Any  # Of each value in a row, so that errors count as they do in z-scores.
 
-def _pair(settings, networks, batch):
-    fake = networks["generator"](batch["label"], batch["code"], batch["grain"])
-    return [_views(networks, z) + settings.blur * batch["blur"] for z in (batch["x"], fake)]
+    def __call__(self, label: Array, rows: Array) -> Array:
+        def error(code: Array) -> Array:
+            return jnp.square((self.generator.decode(label, code) - rows) * self.weights).sum()
 
+        def step(state: Any, _: None) -> tuple[Any, None]:
+            code, moments = state
+            change, moments = optimiser.update(jax.grad(error)(code), moments)
+            return (code + change, moments), None
 
-def discriminator_loss(settings, networks, batch):
-    real, fake = _pair(settings, networks, batch)
-    judge = networks["discriminator"]
-    scores = jnp.split(judge(jnp.tile(batch["label"], (2, 1)), jnp.concatenate([real, fake])), 2)
-    loss = as_real(scores[0]) + as_fake(scores[1])
-    penalty = settings.r1 * squared_slopes(partial(judge, batch["label"]), real).mean() if settings.r1 else 0
-    return loss + penalty, {"discriminator": loss}
-
-
-def generator_loss(settings, networks, batch):
-    real, fake = _pair(settings, networks, batch)
-    judge = networks["discriminator"]
-    features = judge.features(fake)
-    loss = as_real((judge.dense(features) * batch["label"]).sum(1))
-    total = loss
-    if settings.fm:
-        total += settings.fm * nn.losses.mean_discrepancy(judge.features(real), features, batch["label"] @ batch["label"].T)
-    if settings.rec:
-        x = real[..., : batch["x"].shape[2]]
-        code = (x.reshape(len(x), -1) - networks["pca"][0]) @ networks["pca"][1]
-        rebuilt = _views(networks, networks["generator"](batch["label"], code, 0 * batch["grain"]))
-        total += settings.rec * jnp.square(rebuilt[..., : x.shape[2]] - x).mean()
-    return total, {"generator": loss}
+        optimiser = optax.adam(optax.cosine_decay_schedule(0.2, SEARCH_STEPS))
+        guess = self.generator.first_guess(rows)
+        (code, _), _ = jax.lax.scan(step, (guess, optimiser.init(guess)), length=SEARCH_STEPS)
+        return self.generator.decode(label, code)
 
 
 class LDCGAN(NeuralGenerator):
-    presets: ClassVar = {"tuned": Settings(2000)}
-    _recurrent = True
-    code_size = 16
+    """DCGAN with LSTM layers. Use it for stretches of slow channels, such as SCADA temperatures."""
 
-    def _fit_transform(self, X):
-        return Affine.z_score(X)
+    presets: ClassVar = {
+        "tuned": Settings(8000),
+        "paper": Settings(5000, tuned=False, momenta=(0.9, 0.999)),
+    }
+    code_size: ClassVar[int] = 16
+    _recurrent: ClassVar[bool] = True
 
-    def _noise(self):
-        return {"code": (self.code_size,), "grain": self.shape_[::-1]}
+    def reconstruct(self, X: Any) -> np.ndarray:
+        """The generator's closest output to each window, from a code of `code_size` numbers."""
+        check_is_fitted(self, "classes_")
+        X = checked_array(X, allow_empty_cells=False)
+        if X.shape[1:] != self.shape_:
+            raise InputError(f"These windows have shape {X.shape[1:]}, not {self.shape_}.")
+        signals = X.reshape(len(X), -1, X.shape[-1])
+        rows = self.transform_.forward(signals, np.random.default_rng(0)).reshape(len(X), -1)
+        weights = self.transform_.steps[-1].scale if self._settings.tuned else np.ones(1)
+        search = Search(self._network(), weights.astype(np.float32))
+        labels = np.eye(len(self.classes_))[:, None].repeat(len(X), axis=1)
+        found = np.array([nn.apply(search, label, rows) for label in labels], float)
+        closest = found[np.square((found - rows) * weights).sum(2).argmin(0), np.arange(len(X))]
+        return self.transform_.inverse(closest.reshape(-1, *self.learned_shape_)).reshape(X.shape)
 
-    def _blank(self, rng):
-        return SeriesGenerator(rng, len(self.classes_), self.code_size, *self.shape_[::-1], self._settings, self._recurrent)
+    def _fit_transform(self, X: np.ndarray, rng: Rng) -> Chain:
+        if not self._settings.tuned:
+            return super()._fit_transform(X, rng)
+        return Chain.fit(X, rng, Affine.z_score, Components.fit)
 
-    def _sample(self, codes, rng):
-        z = nn.apply(self._network(), *self._generator_inputs(codes, rng))
-        return self.transform_.inverse(np.einsum("btc,cts->bcs", z, self.inverse_))
+    def _noise(self) -> dict[str, tuple[int, ...]]:
+        return {"noise": (self.code_size,)}
 
-    def _train(self, Z, codes, rng):
-        settings, (channels, samples) = self._settings, self.shape_
-        basis = dct(np.eye(samples), norm="ortho")
-        strength = np.sqrt(np.square(Z @ basis).mean(0)) ** settings.mag
-        self.inverse_ = np.einsum("tk,ck,sk->cts", basis, strength, basis).astype("f")
-        z = np.einsum("bct,cts->bsc", Z, np.linalg.inv(self.inverse_))
-        generator = self._blank(rng)
-        x = Z.swapaxes(1, 2).reshape(len(Z), -1)
-        u, s, v = np.linalg.svd(x - x.mean(0), full_matrices=False)
-        k = self.code_size
-        pca = x.mean(0).astype("f"), (v[:k].T / s[:k] * np.sqrt(len(x))).astype("f")
-        if settings.skip:
-            rows = z.reshape(len(z), -1)
-            weight = np.concatenate([np.tile(rows.mean(0), (len(self.classes_), 1)), u[:, :k].T @ rows / np.sqrt(len(x))])
-            generator = eqx.tree_at(lambda g: g.skip.weight, generator, weight.astype("f"))
-        networks = {"generator": generator, "inverse": self.inverse_, "step": np.diff(Z).std((0, 2)).astype("f"), "pca": pca,
-                    "discriminator": Discriminator(rng, len(self.classes_), samples, channels, settings, self._recurrent)}
+    def _blank(self, rng: Rng) -> SeriesGenerator:
+        classes, tuned = len(self.classes_), self._settings.tuned
+        return SeriesGenerator(rng, classes, self.code_size, self._size, self._recurrent, tuned)
+
+    def _schedule(self, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> nn.Schedule:
+        settings, rows, samples = self._settings, Z.reshape(len(Z), -1), self.shape_[-1]
+        window = (samples, int(np.prod(self.shape_)) // samples)
+        judge = Discriminator(
+            rng, len(self.classes_), (self._size, *window), self._recurrent, settings.tuned
+        )
+        networks: nn.Networks = {"generator": self._blank(rng), "discriminator": judge}
+        if settings.tuned:
+            components = self.transform_.steps[-1]
+            axes = (components.axes * components.scale[:, None]).reshape(self._size, -1, samples)
+            networks["axes"] = nn.channels_last(axes).astype(np.float32)
+            shortcut = (np.eye(self.code_size, self._size) * rows.std(0)).astype(np.float32)
+            networks = eqx.tree_at(lambda nets: nets["generator"].shortcut, networks, shortcut)
+        optimiser = optax.adam(1e-3, *settings.momenta)
         updates = [
-            nn.Update(("discriminator",), partial(discriminator_loss, settings), optax.adam(settings.dlr, settings.momentum)),
-            nn.Update(("generator",), partial(generator_loss, settings), optax.adam(settings.lr, settings.momentum)),
+            nn.Update(("discriminator",), partial(discriminator_loss, settings), optimiser),
+            nn.Update(("generator",), partial(generator_loss, settings), optimiser),
         ]
-        draw = nn.Draw(z, codes, self.noise_ | {"blur": (samples, 3 * channels)})
-        networks, self.history_ = nn.train(nn.Schedule("L-DCGAN", networks, updates, draw, self._steps, settings.batch, True, ("generator",)), rng)
+        draw = nn.Draw(rows, codes, self.noise_ | {"blur": window})
+        schedule = nn.Schedule(
+            type(self).__name__, networks, updates, draw, self._steps, BATCH_SIZE
+        )
+        return schedule.steadied("generator") if settings.tuned else schedule
+
+    def _finished(self, networks: nn.Networks, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> Any:
+        self.widening_ = self._widening(networks["generator"], Z, codes, rng)
         return networks["generator"]
 
-    def reconstruct(self, X):
-        x = self.transform_.forward(X, None).swapaxes(1, 2).astype("f")
-        network, inverse = jax.device_put(self._network()), self.inverse_
-        label = np.ones((len(x), 1), "f")
-        make = lambda code: jnp.einsum("btc,cts->bsc", network(label, code, jnp.zeros_like(x)), inverse)
-        optimiser = optax.adam(optax.cosine_decay_schedule(0.3, 200))
-        def step(state, _):
-            code, o = state
-            change, o = optimiser.update(jax.grad(lambda c: jnp.square(make(c) - x).sum())(code), o)
-            return (code + change, o), None
-        code = jnp.zeros((len(x), self.code_size))
-        made = jax.jit(lambda code: make(jax.lax.scan(step, (code, optimiser.init(code)), length=200)[0][0]))(code)
-        return self.transform_.inverse(np.asarray(made).swapaxes(1, 2))
+    def _restored(self, Z: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        return super()._restored(self.widening_.inverse(Z), codes)
 
 
 class DCGAN(LDCGAN):
+    """L-DCGAN without its LSTM layers: the baseline of that paper."""
+
     _recurrent = False

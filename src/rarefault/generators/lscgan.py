@@ -11,46 +11,30 @@ from numpy.random import Generator as Rng
 
 from rarefault import nn
 from rarefault.generators.gan import Conditional
-from rarefault.generators.neural import NeuralGenerator
-from rarefault.generators.scaling import NormalScores
-from rarefault.generators.transforms import Affine, Chain, Components
+from rarefault.generators.neural import NeuralGenerator, Preset
+from rarefault.generators.transforms import Affine, ArcLength, Chain, Components, Saturation
 from rarefault.nn.losses import squared_slopes
 
+CODE_SIZE, WIDTH = 16, 128
 WARM_UP_STEPS = 50
 FAKE, REAL = 0.0, 1.0  # The least-squares targets: a, and b = c.
 
 
 @dataclass(frozen=True)
-class Settings:
-    steps: int
-    tuned: bool
-    code: int = 16
-    width: int = 128
-    mag: float = 0.5
-    lr: float = 1e-3
-    blur: float = 0.0
-    ns: bool = False
-    most: int = 256
-
-
-@dataclass
-class Flat:
-    inner: Any
-    shape: Any
-    def forward(self, X, rng): return self.inner.forward(X.reshape(len(X), -1), rng)
-    def inverse(self, Z): return self.inner.inverse(Z).reshape(-1, *self.shape)
+class Settings(Preset):
+    slope_penalty: float = 0.1  # Keeps the discriminator from learning the examples by heart.
 
 
 def discriminator_loss(settings: Settings, networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
     judge = partial(networks["discriminator"], batch["label"])
     fake = networks["generator"](batch["label"], batch["code"])
-    blur = settings.blur * batch["blur"]
-    loss = (jnp.square(judge(batch["x"] + blur) - REAL) + jnp.square(judge(fake + blur) - FAKE)).mean() / 2
-    return loss, {"discriminator": loss}
+    loss = (jnp.square(judge(batch["x"]) - REAL) + jnp.square(judge(fake) - FAKE)).mean() / 2
+    penalty = settings.slope_penalty * squared_slopes(judge, batch["x"]).mean()
+    return loss + penalty, {"discriminator": loss}
 
 
-def generator_loss(settings: Settings, networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
-    fake = networks["generator"](batch["label"], batch["code"]) + settings.blur * batch["blur"]
+def generator_loss(networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
+    fake = networks["generator"](batch["label"], batch["code"])
     loss = jnp.square(networks["discriminator"](batch["label"], fake) - REAL).mean() / 2
     return loss, {"generator": loss}
 
@@ -58,44 +42,42 @@ def generator_loss(settings: Settings, networks: nn.Networks, batch: nn.Batch) -
 class LSCGAN(NeuralGenerator):
     """Least-squares conditional GAN. Use it for one-shot waveforms, such as coil currents."""
 
-    presets: ClassVar = {"tuned": Settings(4000, tuned=True), "paper": Settings(500, tuned=False)}
+    presets: ClassVar = {
+        "tuned": Settings(30_000),
+        "paper": Settings(500, tuned=False, slope_penalty=0.0),
+    }
 
-    def _fit_transform(self, X: np.ndarray) -> Any:
-        rng = np.random.default_rng(0)
-        scaling = Affine.z_score(X)
-        if self._settings.ns:
-            scaling = Flat(NormalScores.fit(X.reshape(len(X), -1)), X.shape[1:])
+    def _fit_transform(self, X: np.ndarray, rng: Rng) -> Chain:
         if not self._settings.tuned:
-            return scaling
-        return Chain([scaling, Components.fit(scaling.forward(X, rng), self._settings.mag, self._settings.most)])
+            return super()._fit_transform(X, rng)
+        return Chain.fit(X, rng, Saturation.fit, Affine.z_score, ArcLength.fit, Components.fit)
 
     def _noise(self) -> dict[str, tuple[int, ...]]:
-        return {"code": (self._settings.code,)}
+        return {"code": (CODE_SIZE,)}
 
     def _blank(self, rng: Rng) -> Conditional:
-        width = self._settings.width
-        sizes = [self._settings.code, width, width, int(np.prod(self.learned_shape_))]
-        return Conditional(rng, len(self.classes_), sizes)
+        return Conditional(rng, len(self.classes_), [CODE_SIZE, WIDTH, WIDTH, self._size])
 
     def _schedule(self, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> nn.Schedule:
-        settings, rows = self._settings, Z.reshape(len(Z), -1)
-        optimiser = optax.adam(settings.lr, b1=0.5, b2=0.99) if settings.tuned else optax.sgd(1e-4)
-        sizes = [rows.shape[1], settings.width, settings.width, 1]
+        settings = self._settings
         networks = {
             "generator": self._blank(rng),
-            "discriminator": Conditional(rng, len(self.classes_), sizes),
+            "discriminator": Conditional(rng, len(self.classes_), [self._size, WIDTH, WIDTH, 1]),
         }
+        optimiser = optax.adam(1e-3, b1=0.5, b2=0.99) if settings.tuned else optax.sgd(1e-4)
         updates = [
             nn.Update(("discriminator",), partial(discriminator_loss, settings), optimiser),
-            nn.Update(("generator",), partial(generator_loss, settings), optimiser),
+            nn.Update(("generator",), generator_loss, optimiser),
         ]
-        draw = nn.Draw(rows, codes, self.noise_ | {"blur": rows.shape[1:]})
-        averaged = ("generator",) if settings.tuned else ()
-        return nn.Schedule("LSCGAN", networks, updates, draw, self._steps, 64, settings.tuned, averaged)
-
-    def _train(self, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> Conditional:
-        schedule = self._schedule(Z, codes, rng)
-        warm_up = replace(schedule, updates=schedule.updates[:1], steps=WARM_UP_STEPS, anneal=False, averaged=())
+        draw = nn.Draw(Z.reshape(len(Z), -1), codes, self.noise_)
+        warm_up = nn.Schedule("LSCGAN", networks, updates[:1], draw, WARM_UP_STEPS)
         warmed, _ = nn.train(warm_up, rng)
-        networks, self.history_ = nn.train(replace(schedule, networks=warmed), rng)
+        schedule = replace(warm_up, networks=warmed, updates=updates, steps=self._steps)
+        return schedule.steadied("generator") if settings.tuned else schedule
+
+    def _finished(self, networks: nn.Networks, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> Any:
+        self.widening_ = self._widening(networks["generator"], Z, codes, rng)
         return networks["generator"]
+
+    def _restored(self, Z: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        return super()._restored(self.widening_.inverse(Z), codes)

@@ -1,5 +1,6 @@
 """What the neural generators share: presets, input transforms, stored weights and sampling."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,15 +9,25 @@ from numpy.random import Generator as Rng
 from rarefault import nn
 from rarefault.errors import InputError, check_choice
 from rarefault.generators.base import Generator
+from rarefault.generators.transforms import Affine, Chain
+
+MEASURING_DRAWS = 2048
+
+
+@dataclass(frozen=True)
+class Preset:
+    steps: int
+    tuned: bool = True  # With all that a method's doc page lists as differing from its paper.
 
 
 class NeuralGenerator(Generator):
-    """A method gives its `presets`, input transform, generating network and schedule.
+    """A method gives its presets, input transform, generating network and training schedule.
 
     `steps` overrides the preset's training length. `history_` holds the losses at every step.
     """
 
     presets: ClassVar[dict[str, Any]]
+    _on_signals: ClassVar[bool] = True  # Then a 2-D array is taken as signals of one channel.
 
     def __init__(
         self, steps: int | None = None, preset: str = "tuned", random_state: Any = None
@@ -25,9 +36,8 @@ class NeuralGenerator(Generator):
         self.preset = preset
         self.random_state = random_state
 
-    def _fit_transform(self, X: np.ndarray) -> Any:
-        """An object with `forward(X, rng)` and `inverse(Z)`."""
-        raise NotImplementedError
+    def _fit_transform(self, X: np.ndarray, rng: Rng) -> Chain:
+        return Chain([Affine.z_score(X)])
 
     def _noise(self) -> dict[str, tuple[int, ...]]:
         """The shapes of the normal noise that the generator takes after the one-hot label."""
@@ -37,30 +47,62 @@ class NeuralGenerator(Generator):
         """The untrained generator."""
         raise NotImplementedError
 
-    def _train(self, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> Any:
-        """The trained generator."""
+    def _schedule(self, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> nn.Schedule:
         raise NotImplementedError
 
+    def _finished(self, networks: nn.Networks, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> Any:
+        """The generator to keep."""
+        return networks["generator"]
+
     def _fit(self, X: np.ndarray, codes: np.ndarray, rng: Rng) -> None:
+        Z = self._prepare(X, codes, rng)
+        networks, history = nn.train(self._schedule(Z, codes, rng), rng)
+        self.history_ |= history
+        self.weights_ = nn.weights_of(self._finished(networks, Z, codes, rng))
+
+    def _prepare(self, X: np.ndarray, codes: np.ndarray, rng: Rng) -> np.ndarray:
+        """The examples as the networks see them."""
         check_choice("preset", self.preset, self.presets)
-        self.transform_ = self._fit_transform(X)
-        Z = self.transform_.forward(X, rng)
-        if np.isnan(Z).any():
+        tuned_for_tables = self._settings.tuned and not self._on_signals
+        awkward = self.columns_ and (self.columns_.categorical.any() or np.isnan(X).any())
+        if awkward and not tuned_for_tables:
             raise InputError(
-                f"This {type(self).__name__} cannot learn from empty cells (NaN). "
-                "CAAE with its default preset can, and so can Synthesizer."
+                f"This {type(self).__name__} cannot learn from categories or empty cells (NaN). "
+                "Use CAAE with its default preset, or Synthesizer."
             )
+        constant = (np.ptp(X, axis=0) == 0) & (X.ndim == 2 and len(X) > 1)
+        self.constants_ = np.where(constant, X[0], np.nan)
+        if self._on_signals:
+            X = X.reshape(len(X), -1, X.shape[-1])
+        self.transform_ = self._fit_transform(X, rng)
+        Z = self.transform_.forward(X, rng)
         self.learned_shape_ = Z.shape[1:]
         self.noise_ = self._noise()
-        self.weights_ = nn.weights_of(self._train(Z, codes, rng))
+        self.history_: dict[str, np.ndarray] = {}
+        return Z
 
     def _sample(self, codes: np.ndarray, rng: Rng) -> np.ndarray:
-        made = nn.apply(self._network(), *self._generator_inputs(codes, rng))
-        return self.transform_.inverse(made.astype(float).reshape(-1, *self.learned_shape_))
+        made = self._restored(self._outputs(self._network(), codes, rng), codes)
+        made = made.reshape(-1, *self.shape_)
+        return np.where(np.isnan(self.constants_), made, self.constants_)
 
-    def _generator_inputs(self, codes: np.ndarray, rng: Rng) -> list[np.ndarray]:
+    def _restored(self, Z: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """The network's outputs in the user's units."""
+        return self.transform_.inverse(Z)
+
+    def _outputs(self, network: Any, codes: np.ndarray, rng: Rng) -> np.ndarray:
+        made = nn.apply(network, *self._inputs(codes, rng))
+        return made.astype(float).reshape(-1, *self.learned_shape_)
+
+    def _inputs(self, codes: np.ndarray, rng: Rng) -> list[np.ndarray]:
         labels = np.eye(len(self.classes_), dtype=np.float32)[codes]
         return [labels, *nn.normal_noise(rng, len(codes), self.noise_).values()]
+
+    def _widening(self, network: Any, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> Affine:
+        """What gives each output the spread of the real ones: GANs understate fine detail."""
+        made = self._outputs(network, rng.choice(codes, MEASURING_DRAWS), rng)
+        gain = Z.std(0) / (made.std(0) + 1e-12) if self._settings.tuned else np.ones(Z.shape[1:])
+        return Affine(made.mean(0) * (1 - gain), gain)
 
     def _network(self) -> Any:
         return nn.restore(self._blank(np.random.default_rng(0)), self.weights_)
@@ -72,3 +114,8 @@ class NeuralGenerator(Generator):
     @property
     def _steps(self) -> int:
         return self._settings.steps if self.steps is None else self.steps
+
+    @property
+    def _size(self) -> int:
+        """Values in one example, as the networks see it."""
+        return int(np.prod(self.learned_shape_))

@@ -38,7 +38,9 @@ class Undersampler(Oversampler):
     def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
         rng, fewest = self.fit(X, y)._next_rng(), self.class_counts_.min()
         classes = (np.flatnonzero(self.codes_ == code) for code in range(len(self.classes_)))
-        kept = np.sort(np.concatenate([rng.choice(rows, fewest, replace=False) for rows in classes]))
+        kept = np.sort(
+            np.concatenate([rng.choice(rows, fewest, replace=False) for rows in classes])
+        )
         return _safe_indexing(X, kept), _safe_indexing(y, kept)
 
 

@@ -1,7 +1,6 @@
 """A conditional variational auto-encoder: a baseline of the CAAE paper."""
 
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import jax.numpy as jnp
 import numpy as np
@@ -9,51 +8,42 @@ import optax
 from numpy.random import Generator as Rng
 
 from rarefault import nn
+from rarefault.generators.caae import CODE_SIZE, row_transform
 from rarefault.generators.gan import Conditional
-from rarefault.generators.neural import NeuralGenerator
-from rarefault.generators.scaling import NormalScores
-from rarefault.generators.transforms import Affine
+from rarefault.generators.neural import NeuralGenerator, Preset
+from rarefault.generators.transforms import Chain
 
-CODE_SIZE, WIDTH = 8, 64
+WIDTH = 64
 ERROR_VARIANCE = 0.05  # The decoder's assumed error, which weighs reconstruction against the prior.
-
-
-@dataclass(frozen=True)
-class Settings:
-    steps: int
 
 
 def evidence_loss(networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
     mean, log_variance = jnp.split(networks["encoder"](batch["label"], batch["x"]), 2, 1)
-    decoded = networks["decoder"](batch["label"], mean + jnp.exp(log_variance / 2) * batch["code"])
+    code = mean + jnp.exp(log_variance / 2) * batch["code"]
+    decoded = networks["generator"](batch["label"], code)
     error = jnp.square(decoded - batch["x"]).sum(1).mean() / (2 * ERROR_VARIANCE)
     divergence = (jnp.exp(log_variance) + mean**2 - 1 - log_variance).sum(1).mean() / 2
     return error + divergence, {"reconstruction": error, "divergence": divergence}
 
 
 class VAE(NeuralGenerator):
-    """A dense conditional VAE, with the same code size and input scaling as CAAE."""
+    """A dense conditional VAE, with the same code size and input transform as CAAE."""
 
-    presets: ClassVar = {"tuned": Settings(4000)}
+    presets: ClassVar = dict.fromkeys(("tuned", "paper"), Preset(4000))
+    _on_signals = False
 
-    def _fit_transform(self, X: np.ndarray) -> Any:
-        if self.columns_ is None:
-            return Affine.z_score(X)
-        return NormalScores.fit(X, self.columns_.categorical)
+    def _fit_transform(self, X: np.ndarray, rng: Rng) -> Chain:
+        return row_transform(X, self.columns_, rng)
 
     def _noise(self) -> dict[str, tuple[int, ...]]:
         return {"code": (CODE_SIZE,)}
 
     def _blank(self, rng: Rng) -> Conditional:
-        sizes = [CODE_SIZE, WIDTH, WIDTH, int(np.prod(self.shape_))]
-        return Conditional(rng, len(self.classes_), sizes)
+        return Conditional(rng, len(self.classes_), [CODE_SIZE, WIDTH, WIDTH, self._size])
 
-    def _train(self, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> Conditional:
-        rows = Z.reshape(len(Z), -1)
-        encoder = Conditional(rng, len(self.classes_), [rows.shape[1], WIDTH, WIDTH, 2 * CODE_SIZE])
-        networks = {"encoder": encoder, "decoder": self._blank(rng)}
-        update = nn.Update(("encoder", "decoder"), evidence_loss, optax.adam(0.002))
-        draw = nn.Draw(rows, codes, self.noise_)
-        schedule = nn.Schedule("VAE", networks, [update], draw, self._steps, anneal=True)
-        networks, self.history_ = nn.train(schedule, rng)
-        return networks["decoder"]
+    def _schedule(self, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> nn.Schedule:
+        encoder = Conditional(rng, len(self.classes_), [self._size, WIDTH, WIDTH, 2 * CODE_SIZE])
+        networks = {"encoder": encoder, "generator": self._blank(rng)}
+        update = nn.Update(tuple(networks), evidence_loss, optax.adam(0.002))
+        draw = nn.Draw(Z, codes, self.noise_)
+        return nn.Schedule("VAE", networks, [update], draw, self._steps, anneal=True)

@@ -1,4 +1,8 @@
+from . import losses as losses
 from .checkpoint import checkpoints as checkpoints
+from .drawing import Draw as Draw
+from .drawing import channels_last as channels_last
+from .drawing import normal_noise as normal_noise
 from .layers import LSTM as LSTM
 from .layers import MLP as MLP
 from .layers import BatchNorm as BatchNorm
@@ -6,6 +10,7 @@ from .layers import Conv as Conv
 from .layers import ConvTransposed as ConvTransposed
 from .layers import Dense as Dense
 from .layers import Stack as Stack
+from .layers import constant as constant
 from .layers import leaky_relu as leaky_relu
 from .layers import pool as pool
 from .layers import settle as settle
@@ -18,7 +23,3 @@ from .training import Networks as Networks
 from .training import Schedule as Schedule
 from .training import Update as Update
 from .training import train as train
-from .drawing import Draw as Draw
-from .drawing import channels_last as channels_last
-from .drawing import normal_noise as normal_noise
-from . import losses as losses

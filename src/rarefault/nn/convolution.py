@@ -24,7 +24,7 @@ def convolve(x: Array, kernel: Array, stride: int = 1) -> Array:
 
 
 def convolve_transposed(x: Array, kernel: Array, stride: int = 1) -> Array:
-    """The transpose of `convolve`: `stride` times as long, with a (width, outputs, inputs) kernel."""
+    """The transpose of `convolve`, `stride` times as long. Kernel: (width, outputs, inputs)."""
     batch, positions, _ = x.shape
     longer = jax.ShapeDtypeStruct((batch, positions * stride, kernel.shape[1]), x.dtype)
     return jax.linear_transpose(lambda signal: convolve(signal, kernel, stride), longer)(x)[0]

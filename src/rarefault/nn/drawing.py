@@ -20,7 +20,10 @@ class Draw:
 
     def __post_init__(self) -> None:
         counts = np.bincount(self.codes)
-        self.X, self.one_hot = np.ascontiguousarray(self.X, np.float32), np.eye(len(counts), dtype="f")
+        self.X, self.one_hot = (
+            np.ascontiguousarray(self.X, np.float32),
+            np.eye(len(counts), dtype="f"),
+        )
         self.ladder = np.cumsum(1 / counts[self.codes] if self.weights is None else self.weights)
 
     def __call__(self, rng: Rng, count: int) -> dict[str, np.ndarray]:
@@ -30,7 +33,9 @@ class Draw:
 
 
 def normal_noise(rng: Rng, count: int, shapes: dict[str, tuple[int, ...]]) -> dict[str, np.ndarray]:
-    return {name: rng.standard_normal((count, *shape), np.float32) for name, shape in shapes.items()}
+    return {
+        name: rng.standard_normal((count, *shape), np.float32) for name, shape in shapes.items()
+    }
 
 
 def channels_last(X: np.ndarray) -> np.ndarray:

@@ -33,8 +33,8 @@ def _random(rng: Rng, shape: tuple[int, ...], fan_in: float) -> Any:
     return (rng.standard_normal(shape) / np.sqrt(fan_in)).astype(np.float32)
 
 
-def _constant(size: int, value: float = 0.0) -> Any:
-    return np.full(size, value, np.float32)
+def constant(shape: int | tuple[int, ...], value: float = 0.0) -> Any:
+    return np.full(shape, value, np.float32)
 
 
 class Dense(eqx.Module):
@@ -42,7 +42,7 @@ class Dense(eqx.Module):
     bias: Array
 
     def __init__(self, rng: Rng, inputs: int, outputs: int, gain: float = 1.0) -> None:
-        self.weight, self.bias = gain * _random(rng, (inputs, outputs), inputs), _constant(outputs)
+        self.weight, self.bias = gain * _random(rng, (inputs, outputs), inputs), constant(outputs)
 
     def __call__(self, x: Array) -> Array:
         rows = x.reshape(-1, x.shape[-1]) @ self.weight + self.bias
@@ -56,7 +56,7 @@ class Conv(eqx.Module):
 
     def __init__(self, rng: Rng, inputs: int, outputs: int, width: int, stride: int = 1) -> None:
         self.kernel = _random(rng, (width, inputs, outputs), width * inputs)
-        self.bias, self.stride = _constant(outputs), stride
+        self.bias, self.stride = constant(outputs), stride
 
     def __call__(self, x: Array) -> Array:
         return convolve(x, self.kernel, self.stride) + self.bias
@@ -69,7 +69,7 @@ class ConvTransposed(eqx.Module):
 
     def __init__(self, rng: Rng, inputs: int, outputs: int, width: int, stride: int = 1) -> None:
         self.kernel = _random(rng, (width, outputs, inputs), width * inputs / stride)
-        self.bias, self.stride = _constant(outputs), stride
+        self.bias, self.stride = constant(outputs), stride
 
     def __call__(self, x: Array) -> Array:
         return convolve_transposed(x, self.kernel, self.stride) + self.bias
@@ -88,7 +88,7 @@ class BatchNorm(eqx.Module):
 
     @classmethod
     def of(cls, channels: int) -> "BatchNorm":
-        return cls(_constant(channels, 1.0), _constant(channels))
+        return cls(constant(channels, 1.0), constant(channels))
 
     def __call__(self, x: Array) -> Array:
         rows, mean, variance = x.reshape(-1, x.shape[-1]), self.mean, self.variance
@@ -152,7 +152,7 @@ class MLP(eqx.Module):
 
 
 class LSTM(eqx.Module):
-    """One layer; returns its output at every step. Gates are in the order input, forget, cell, output."""
+    """One layer, giving its output at every step. The gates are input, forget, cell and output."""
 
     entry: Dense
     recurrent: Array

@@ -1,7 +1,7 @@
 """The one training loop: several networks, each update with its own loss, optimiser and count."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -24,6 +24,7 @@ Batch = dict[str, Any]  # What `draw` gave, and `progress`, which runs from 0 to
 Losses = tuple[Array, dict[str, Array]]  # The loss to descend, and the figures for the history.
 History = dict[str, np.ndarray]
 
+AVERAGE_SHARE = 0.05
 MOST_STEPS_A_CALL = 100
 MOST_BYTES_A_CALL = 16_000_000
 
@@ -56,6 +57,10 @@ class Schedule:
     anneal: bool = False
     averaged: tuple[str, ...] = ()
 
+    def steadied(self, *averaged: str) -> "Schedule":
+        """The same run with annealing, and with these networks averaged."""
+        return replace(self, anneal=True, averaged=averaged)
+
     def batches(self, rng: Rng, steps: int) -> Batch:
         """Arrays of (steps, updates a step, batch size, ...)."""
         shape = (steps, sum(update.repeats for update in self.updates), self.batch_size)
@@ -64,9 +69,6 @@ class Schedule:
             name: np.asarray(part, np.float32).reshape(*shape, *part.shape[1:])
             for name, part in drawn.items()
         }
-
-
-AVERAGE_SHARE = 0.05
 
 
 class State(NamedTuple):
@@ -78,7 +80,9 @@ class State(NamedTuple):
 def train(schedule: Schedule, rng: Rng) -> tuple[Networks, History]:
     """The trained networks, and each reported figure at every step."""
     if not isinstance(schedule.steps, int | np.integer) or schedule.steps < 1:
-        raise InputError(f"Cannot train for {schedule.steps!r} steps. Give a whole number from 1 up.")
+        raise InputError(
+            f"Cannot train for {schedule.steps!r} steps. Give a whole number from 1 up."
+        )
     use_cache()
     seed, span = int(rng.integers(2**31)), _steps_a_call(schedule)
 
@@ -137,7 +141,8 @@ def _run(
     def step(state: State, given: tuple[Batch, Array]) -> tuple[State, dict[str, Array]]:
         batches, progress = given
         rate = 0.5 + 0.5 * jnp.cos(jnp.pi * progress) if schedule.anneal else 1.0
-        networks, optimisers, figures, used = state.networks, [], {}, 0
+        networks, optimisers, used = state.networks, [], 0
+        figures: dict[str, Array] = {}
         for update, optimiser in zip(schedule.updates, state.optimisers, strict=True):
             own = {name: part[used : used + update.repeats] for name, part in batches.items()}
             descend = partial(_descend, update, networks, progress, rate)

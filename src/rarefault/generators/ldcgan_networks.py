@@ -1,0 +1,93 @@
+"""L-DCGAN's networks. Without their LSTM layers they are the DCGAN that the paper compares with."""
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+from jax import Array
+from numpy.random import Generator as Rng
+
+from rarefault import nn
+from rarefault.generators.gan import Conditional
+
+UNITS, WIDTH = 32, 128
+POSITIONS, NOISE_CHANNELS = 24, 8  # Of the sequence that enters a trunk; pooling leaves a quarter.
+TRUNK_SAY = 0.3  # Beside the shortcut. At full weight, the trunk learns the windows by heart.
+
+
+class Trunk(eqx.Module):
+    """Two convolution and pooling layers, then two LSTM layers where `recurrent`."""
+
+    convolutions: list[nn.Conv]
+    memories: list[nn.LSTM]
+
+    def __init__(self, rng: Rng, channels: int, stride: int, recurrent: bool) -> None:
+        first = nn.Conv(rng, channels, UNITS // 2, 3 * stride, stride)
+        self.convolutions = [first, nn.Conv(rng, UNITS // 2, UNITS, 3)]
+        self.memories = [nn.LSTM(rng, UNITS, UNITS) for _ in range(2 * recurrent)]
+
+    def __call__(self, x: Array) -> Array:
+        for convolution in self.convolutions:
+            x = nn.pool(jax.nn.relu(convolution(x)))
+        for memory in self.memories:
+            x = memory(x)
+        return x
+
+
+class SeriesGenerator(eqx.Module):
+    """A trunk and a dense layer on a code.
+
+    Tuned, `mapping` bends the noise into the code, and the fixed `shortcut` lets each number of
+    the code set one leading principal component.
+    """
+
+    mapping: Conditional | None
+    entry: nn.Dense
+    trunk: Trunk
+    dense: nn.Dense
+    shortcut: Array
+
+    def __init__(
+        self, rng: Rng, classes: int, code_size: int, size: int, recurrent: bool, tuned: bool
+    ) -> None:
+        sizes = [code_size, WIDTH, WIDTH, code_size]
+        self.mapping = Conditional(rng, classes, sizes) if tuned else None
+        self.entry = nn.Dense(rng, classes + code_size, POSITIONS * NOISE_CHANNELS)
+        self.trunk = Trunk(rng, NOISE_CHANNELS, 1, recurrent)
+        self.dense = nn.Dense(rng, POSITIONS // 4 * UNITS, size, gain=0.3)
+        self.shortcut = nn.constant((code_size, size))
+
+    def __call__(self, label: Array, noise: Array) -> Array:
+        code = noise if self.mapping is None else noise + self.mapping(label, noise) / 2
+        return self.decode(label, code)
+
+    def decode(self, label: Array, code: Array) -> Array:
+        sequence = self.entry(jnp.concatenate([label, code], 1)).reshape(len(code), POSITIONS, -1)
+        detail = self.dense(self.trunk(sequence).reshape(len(code), -1))
+        return code @ jax.lax.stop_gradient(self.shortcut) + detail
+
+    def first_guess(self, rows: Array) -> Array:
+        """The codes that would give these rows through the shortcut alone."""
+        shortcut = jax.lax.stop_gradient(self.shortcut)
+        return rows @ shortcut.T / (jnp.square(shortcut).sum(1) + 1e-12)
+
+
+class Discriminator(eqx.Module):
+    """A trunk and a dense layer on a window; tuned, also dense layers on its components."""
+
+    trunk: Trunk
+    dense: nn.Dense
+    shortcut: Conditional | None
+
+    def __init__(
+        self, rng: Rng, classes: int, shape: tuple[int, ...], recurrent: bool, tuned: bool
+    ) -> None:
+        size, samples, channels = shape
+        self.trunk = Trunk(rng, channels, -(-samples // POSITIONS), recurrent)
+        self.dense = nn.Dense(rng, UNITS, classes)
+        self.shortcut = Conditional(rng, classes, [size, WIDTH, WIDTH, 1]) if tuned else None
+
+    def __call__(self, label: Array, window: Array, rows: Array) -> Array:
+        score = (self.dense(self.trunk(window).mean(1)) * label).sum(1)
+        if self.shortcut is None:
+            return score
+        return TRUNK_SAY * score + self.shortcut(label, rows)[:, 0]
