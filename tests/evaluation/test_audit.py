@@ -19,7 +19,7 @@ SIMULATORS = {
 }
 
 
-def rows(seed, count=120):
+def rows(seed, count=80):
     """Two classes whose columns are skewed and closely related."""
     rng = np.random.default_rng(seed)
     y = np.repeat([HOSTILE, "worn"], count)
@@ -103,6 +103,7 @@ def test_the_command_judges_only_the_marked_rows_of_augmented_data(cli, tmp_path
 
     assert outcome.code == 0
     assert outcome.out.startswith("The synthetic data passes")
+    assert "It has no examples of 'worn'" in outcome.out
     results = json.loads((tmp_path / "audit/results.json").read_bytes())
     assert {row["class"] for row in results["checks"]} == {HOSTILE, None}
     page = (tmp_path / "audit/report.html").read_text(encoding="utf-8")

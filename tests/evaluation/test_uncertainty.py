@@ -7,7 +7,8 @@ from rarefault.evaluation.uncertainty import Estimate, independent_blocks
 
 
 def mean_of(values, blocks):
-    return Estimate(values.mean(), np.array([values[blocks != b].mean() for b in set(blocks)]))
+    without_block = np.array([values[blocks != block].mean() for block in set(blocks)])
+    return Estimate(values.mean(), without_block, len(without_block))
 
 
 def test_blocks_keep_groups_whole_even_across_classes():
@@ -39,6 +40,11 @@ def test_a_perfect_score_on_few_blocks_is_still_uncertain():
     low, high = mean_of(np.ones(600), np.arange(600) % 6).share_interval()
     assert low < 0.6
     assert high == pytest.approx(1)
+
+
+def test_two_groups_of_many_classes_can_beat_chance_but_two_of_two_cannot():
+    assert Estimate(0.9, np.array([0.8, 1.0]), trials=26).beats(1 / 13)
+    assert not Estimate(1.0, np.ones(2), trials=4).beats(1 / 2)
 
 
 def test_a_gain_needs_enough_blocks_and_more_for_more_comparisons():

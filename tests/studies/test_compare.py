@@ -14,8 +14,9 @@ import rarefault
 from rarefault import simulate
 from rarefault.data import Dataset, folds
 from rarefault.diagnosis import AdaptedRecipe, choices
-from rarefault.errors import InputError
+from rarefault.errors import InputError, RarefaultWarning
 from rarefault.studies.compare import running
+from rarefault.studies.compare.splits import strict_splits
 
 RARE = "<script>故障"
 QUICK = {"methods": ["oversample"], "classifiers": ["linear"], "folds": 2}
@@ -141,6 +142,14 @@ def test_a_random_split_flatters_rows_that_come_in_runs():
     assert set(results["held_out_by"].values()) == {"group"}
 
 
+def test_a_recording_too_short_for_the_others_windows_is_left_out_of_the_test():
+    data = simulate.bearing({"healthy": 4, "outer": 4}, seconds=0.1)
+    data = data.cut(range(8), 0, [600] + [1200] * 7)
+    with pytest.warns(RarefaultWarning, match="Left out of the test"):
+        tested = [split.rows for split in strict_splits(data, count=2, seed=0)]
+    assert sorted(np.concatenate(tested)) == list(range(1, 8))
+
+
 def test_a_run_resumes_and_is_never_served_stale_results(tmp_path, cells):
     def cells_run(data, **changes):
         cells.clear()
@@ -211,6 +220,7 @@ def _briefly(fit):
         (rows(), {"methods": ["smite"]}, "no method 'smite'"),
         (rows(), {"methods": ["maan"]}, "Give --target"),
         (rows(), {"classifiers": ["cnn"]}, "no classifier for table data 'cnn'"),
+        (rows(), {"scheduler": "nonsense://"}, "Check --scheduler"),
         (rows(), {"methods": [object()]}, "has no fit_resample"),
         (rows().without_labels(), {}, "fewer than two classes"),
         (rows(rare=1), {}, "fewer than two classes have examples to hold out"),

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rarefault.data import Dataset
+from rarefault.evaluation.leaks import listed
 from rarefault.evaluation.resemblance import paper_matrices, paper_table
 from rarefault.evaluation.samples import Samples, draw_samples
 from rarefault.evaluation.verdict import run_checks, verdict
@@ -28,4 +29,7 @@ class Audit:
         samples = draw_samples(real, synthetic, rng)
         checks = run_checks(samples, rng)
         papers = paper_table(samples, rng), paper_matrices(samples, rng)
-        return cls(*verdict(checks), checks, *papers, samples)
+        passed, text = verdict(checks)
+        if absent := [label for label in samples.real if label not in samples.synthetic]:
+            text += f" It has no examples of {listed(absent)}."
+        return cls(passed, text, checks, *papers, samples)

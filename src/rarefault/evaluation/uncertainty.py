@@ -43,13 +43,15 @@ def independent_blocks(data: Dataset, owners: np.ndarray, fewest: int = 2) -> np
 
 @dataclass(frozen=True)
 class Estimate:
-    """A figure, and its values without each block."""
+    """A figure, and its values without each block. Each class in a block is one of the `trials`."""
 
     value: float
     without_block: np.ndarray
+    trials: int
 
     def __sub__(self, other: "Estimate") -> "Estimate":
-        return Estimate(self.value - other.value, self.without_block - other.without_block)
+        differences = self.without_block - other.without_block
+        return Estimate(self.value - other.value, differences, self.trials)
 
     @property
     def variance(self) -> float:
@@ -62,12 +64,12 @@ class Estimate:
     def share_interval(self) -> tuple[float, float]:
         """For a figure from 0 to 1: Wilson's interval at the sample size that the variance implies.
 
-        A perfect score has no variance, and then each block counts as one trial.
+        A perfect score has no variance, and then each block counts as one example.
         """
         share = self.value
         informative = self.variance > 1e-12 and 0 < share < 1
-        trials = share * (1 - share) / self.variance if informative else self.freedom + 1
-        pull = self._quantile() ** 2 / trials
+        size = share * (1 - share) / self.variance if informative else self.freedom + 1
+        pull = _quantile(self.freedom) ** 2 / size
         reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
         low, high = (share + pull / 2 + np.array([-reach, reach])) / (1 + pull)
         return max(float(low), 0), min(float(high), 1)
@@ -75,12 +77,24 @@ class Estimate:
     def gain_interval(self, comparisons: int = 1) -> tuple[float, float]:
         """For a difference between methods, widened so that all `comparisons` hold at once.
 
-        A few blocks can agree by luck, so no gain counts as more standard errors than the square
+        A few trials can agree by luck, so no gain counts as more standard errors than the square
         root of their number.
         """
-        variance = max(SHARED_TRAINING * self.variance, self.value**2 / len(self.without_block))
-        reach = self._quantile(comparisons) * variance**0.5
+        variance = max(SHARED_TRAINING * self.variance, self.value**2 / self.trials)
+        reach = _quantile(self.freedom, comparisons) * variance**0.5
         return self.value - reach, self.value + reach
 
-    def _quantile(self, comparisons: int = 1) -> float:
-        return float(stdtrit(self.freedom, 1 - (1 - LEVEL) / 2 / comparisons))
+    def beats(self, chance: float, comparisons: int = 1) -> bool:
+        """Whether a balanced accuracy is shown to be above `chance`.
+
+        Few blocks say little of the variance, but guessing cannot vary more than whole trials do.
+        """
+        lead = self - Estimate(chance, np.zeros(1), self.trials)
+        most_luck = _quantile(self.trials - 1, comparisons) * np.sqrt(
+            chance * (1 - chance) / self.trials
+        )
+        return bool(lead.value > most_luck or lead.gain_interval(comparisons)[0] > 0)
+
+
+def _quantile(freedom: int, comparisons: int = 1) -> float:
+    return float(stdtrit(freedom, 1 - (1 - LEVEL) / 2 / comparisons))

@@ -25,7 +25,8 @@ class Check:
 CHECKS = {
     "detection": Check(
         "Can it be told from real data?",
-        "AUC of a forest that tries; 0.5 is a guess and 1 is always right",
+        "AUC of a forest that tries. 1 is always right and 0.5 is a guess; less means that the "
+        "generator follows these very examples closely",
         0.25,
         "it can be told from real data",
     ),

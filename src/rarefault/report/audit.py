@@ -27,8 +27,8 @@ def audit_report(audit: Audit) -> Report:
         "Audit of synthetic data",
         Note(audit.verdict, TONES[audit.passed]),
         Table(overview(audit), "Means over the classes. A check fails if any class does."),
-        "A pass says that the data looks real, not that it improves a diagnoser: `rarefault "
-        "compare` measures that.",
+        "A pass says that the data looks real, not that it improves a diagnoser. The compare "
+        "command measures that.",
     )
     for name, check in CHECKS.items():
         rows = audit.checks[audit.checks["check"].eq(name) & audit.checks["class"].notna()]
@@ -57,7 +57,7 @@ def _paper_blocks(audit: Audit) -> Iterator[Block]:
     )
     yield Table(audit.paper_measures.dropna(axis="columns", how="all"))
     for title, matrix in audit.paper_matrices.items():
-        yield Matrix(matrix, title.capitalize(), rows="real class")
+        yield Matrix(matrix, title.capitalize(), rows="real class", columns="compared class")
 
 
 def _class_plots(samples: Samples, label: Any) -> Iterator[Plot]:
@@ -82,10 +82,8 @@ def _quantile_plot(columns: dict[str, np.ndarray], name: str) -> Plot:
 
 def _signal_plots(windows: dict[str, np.ndarray], name: str, samples: Samples) -> Iterator[Plot]:
     kind, rate = samples.windowing.kind, samples.windowing.rate
-    shown = {
-        side: X[np.unique(np.linspace(0, len(X) - 1, OVERLAID[kind], dtype=int))]
-        for side, X in windows.items()
-    }
+    rng = np.random.default_rng(0)
+    shown = {side: X[rng.permutation(len(X))[: OVERLAID[kind]]] for side, X in windows.items()}
     yield plots.lines(shown, f"Examples of {name}", "sample")
     yield plots.spectra(windows, f"Spectrum of {name}", None if kind == "series" else rate)
     curves = {side: autocorrelation(X[:, None], LAGS)[0] for side, X in windows.items()}

@@ -43,16 +43,18 @@ def compare(
     `reading` holds options of `rarefault.load`. A run into the same folder resumes.
     """
     if folds < 2 or runs < 1 or jobs == 0:
-        raise InputError("Give two or more folds, one or more runs, and any jobs but 0.")
-    if output is not None:
-        check_output(output, folder=True)
+        raise InputError(
+            "Give two or more folds, one or more runs, and a number of jobs other than 0."
+        )
     command = partial(_fit_command, data, target, reading | {"seed": seed or None})
     labelled = _labelled(data, reading)
     other = None if target is None else _target(target, labelled, reading)
     sources = [*labelled.sources, *(other.sources if other else ())]
     folder = None if output is None else Path(output)
-    for name in ("splits.csv", "scores.csv") if folder else ():
-        check_output(folder / name, sources)
+    if folder:
+        check_output(folder, folder=True)
+        for name in ("splits.csv", "scores.csv", "results.json", "report.html"):
+            check_output(folder / name, sources)
 
     candidates = line_up(labelled.kind, methods, classifiers, has_target=other is not None)
     runner = Runner(folder and folder / "cells", jobs, scheduler)

@@ -2,9 +2,6 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
-from rarefault.evaluation.uncertainty import Estimate
 from rarefault.studies.compare.candidates import DEFAULT, Candidate
 from rarefault.studies.compare.ranking import Gain, Standing, best, gain
 
@@ -30,6 +27,8 @@ def conclude(
         if lead.value**2 <= lead.variance:
             winner = DEFAULT
             remark = f" The lead of {highest.name}, {lead.value:.3f}, is too slight to switch for."
+    if (top := best(standings, list(standings))) is not highest:
+        remark += f" {top.name} scored higher, but its gain over {gains[top].over} is not shown."
     if all(each.score.value > CEILING for each in standings.values()):
         remark += " Every method is almost perfect here, so this data cannot tell them apart."
     return winner, f"{_help(gains)} The winner is {_feat(standings, winner)}{remark}"
@@ -49,11 +48,10 @@ def conclude_on_target(standings: Standings, gains: Mapping[Candidate, Gain]) ->
 
 def _beat_chance(standings: Standings, chance: float) -> bool:
     """The default was named in advance; any other is the luckiest of many."""
-    for candidate, standing in standings.items():
-        lead = standing.score - Estimate(chance, np.zeros(1))
-        if lead.gain_interval(1 if candidate is DEFAULT else len(standings))[0] > 0:
-            return True
-    return False
+    return any(
+        standing.score.beats(chance, 1 if candidate is DEFAULT else len(standings))
+        for candidate, standing in standings.items()
+    )
 
 
 def _help(gains: Mapping[Candidate, Gain]) -> str:

@@ -52,6 +52,9 @@ class Exam:
         self.questions["block"] = self.questions.groupby("seed")["row"].transform(
             lambda rows: independent_blocks(examined, rows.to_numpy())
         )
+        # The class with the fewest blocks weighs most in a mean over classes.
+        blocks = self.questions.groupby("label")["block"].nunique()
+        self.trials = round(len(blocks) / (1 / blocks).mean())
 
     @property
     def chance(self) -> float:
@@ -66,7 +69,7 @@ class Exam:
         ]
         whole, parts = _means(per_seed).dropna(), pd.DataFrame(without_block)
         estimates = {
-            str(name): Estimate(value, parts[name].fillna(value).to_numpy())
+            str(name): Estimate(value, parts[name].fillna(value).to_numpy(), self.trials)
             for name, value in whole.items()
         }
         return Standing(estimates, per_seed)

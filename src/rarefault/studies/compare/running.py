@@ -98,6 +98,7 @@ def _numbered(
 def _on_cluster(cells: list[Cell], splits: Sequence[Split], address: str) -> Iterator[Finished]:
     distributed = need_extra("distributed", "dask")
     try:
+        distributed.comm.resolve_address(address)  # Client would hang on a malformed one.
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(

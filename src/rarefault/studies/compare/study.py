@@ -74,7 +74,7 @@ def study(
 
 
 def _has_labels(data: Dataset) -> bool:
-    return data.labels is not None and bool(pd.notna(data.labels).any())
+    return data.labels is not None and pd.notna(data.labels).sum() > 1
 
 
 def _sorted_out(results: Results) -> tuple[Outcomes, list[dict[str, str]]]:
