@@ -172,6 +172,13 @@ def test_a_run_resumes_and_is_never_served_stale_results(tmp_path, cells):
     assert cells_run(replace(data, table=edited))[1] == everything
 
 
+def test_a_users_own_file_is_not_replaced(tmp_path):
+    (tmp_path / "scores.csv").write_text("mine")
+    with pytest.raises(InputError, match="not from an earlier comparison"):
+        rarefault.compare(rows(), tmp_path)
+    assert (tmp_path / "scores.csv").read_text() == "mine"
+
+
 def test_processes_and_a_cluster_give_the_results_of_one_process():
     distributed = pytest.importorskip("distributed")
     data = simulate.bearing({"healthy": 4, "ball": 4}, seconds=0.3, severity=0.3)

@@ -4,12 +4,11 @@ from os import PathLike
 from typing import Any
 
 from rarefault import io
-from rarefault.atomic import check_output
 from rarefault.data import Dataset
 from rarefault.diagnosis import Intake
 from rarefault.errors import InputError
 from rarefault.evaluation import Audit
-from rarefault.report import plain
+from rarefault.report import check_report_folder, plain
 from rarefault.report.audit import audit_report, overview
 
 
@@ -26,7 +25,7 @@ def audit(
     Each side is a path, a Dataset, `X` or `(X, y)`. `reading` holds options of `rarefault.load`.
     """
     if output is not None:
-        check_output(output, folder=True)
+        check_report_folder(output)
     real = _dataset(real, reading)
     # The synthetic side need not have groups, and its channels are matched by name afterwards.
     inherited = {name: reading.get(name) for name in ("label", "rate")}

@@ -13,7 +13,7 @@ from rarefault.atomic import PathLike, check_output
 from rarefault.data import Dataset, encode_labels
 from rarefault.diagnosis import Intake
 from rarefault.errors import InputError, warn
-from rarefault.report import plain
+from rarefault.report import check_report_folder, plain
 from rarefault.report.compare import compare_report
 from rarefault.studies.compare.candidates import Candidate, Choices, line_up
 from rarefault.studies.compare.running import Runner
@@ -52,9 +52,7 @@ def compare(
     sources = [*labelled.sources, *(other.sources if other else ())]
     folder = None if output is None else Path(output)
     if folder:
-        check_output(folder, folder=True)
-        for name in ("splits.csv", "scores.csv", "results.json", "report.html"):
-            check_output(folder / name, sources)
+        _check_folder(folder, sources)
 
     candidates = line_up(labelled.kind, methods, classifiers, has_target=other is not None)
     runner = Runner(folder and folder / "cells", jobs, scheduler)
@@ -66,6 +64,14 @@ def compare(
         io.write_table(found["per_seed"], folder / "scores.csv", sources)
         compare_report(results).write(folder, results, sources)
     return results
+
+
+def _check_folder(folder: Path, sources: list[Path]) -> None:
+    check_report_folder(folder)
+    for file in (folder / "splits.csv", folder / "scores.csv"):
+        check_output(file, sources)
+        if file.exists() and not (folder / "cells").is_dir():
+            raise InputError(f"{file} is not from an earlier comparison. Choose another folder.")
 
 
 def _labelled(source: Source, reading: Mapping[str, Any]) -> Dataset:
