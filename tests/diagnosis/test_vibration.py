@@ -153,6 +153,14 @@ def test_an_answer_does_not_depend_on_other_examples(recipe):
     np.testing.assert_allclose(recipe.probabilities(test), alone, atol=1e-9)
 
 
+def test_a_reused_buffer_or_another_speed_is_measured_afresh(recipe):
+    data = bearings({"outer": 1}, 1)
+    assert "outer race" in reasons(recipe, data)[0]
+    assert "outer race" not in reasons(recipe, replace(data, info=data.info.assign(rpm=1500)))[0]
+    data.signals[0][:] = bearings({"inner": 1}, 1).signals[0]
+    assert "inner race" in reasons(recipe, data)[0]
+
+
 def test_reasons_give_what_was_measured(recipe):
     test = bearings({"healthy": 1, "inner": 1, "outer": 1}, 1, severity=2)
     healthy, inner, outer = reasons(recipe, test)

@@ -1,5 +1,6 @@
 """Cutting vibration recordings into stretches, and measuring each stretch once."""
 
+import hashlib
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -13,6 +14,10 @@ from rarefault.features.vibration import vibration_features
 TURNS = 30  # Enough to part a bearing's orders, and short enough for the speed to hold.
 FEWEST_WINDOWS, MOST_SAMPLES = 8, 2**19
 PER_RECORDING = 8
+
+# Held-out folds refit on mostly the same stretches, and measuring is most of a fit's time.
+REMEMBERED = 4096
+_measured: dict[tuple, tuple] = {}
 
 
 @dataclass(frozen=True)
@@ -62,13 +67,20 @@ def measure(pieces: Dataset, windowing: Windowing, rhythms: Rhythms) -> Stretche
     """Spectral features at the model's rate, and rhythms over each recording's own full band."""
     stated_rates, usable_rates = pieces.numbers("rate"), rates(pieces)
     speeds, (orders, spacings) = rhythms.speeds(pieces), rhythms.orders_in(pieces)
-    features, found = [], []
+    results = []
     for row, signal in enumerate(pieces.signals):
         rate, rpm = usable_rates[row], speeds[row]
-        conformed = windowing.conform(pieces, row, stated_rates[row])
-        measured = vibration_features(conformed[None], windowing.rate or rate, rpm)
-        features.append(measured.reshape(len(signal), -1))
-        found.append(find_rhythms(signal, rate, rpm, orders[row], spacings[row]))
+        facts = np.array([stated_rates[row], rpm, *orders[row], *spacings[row]])
+        key = (_digest(signal), facts.tobytes(), *vars(windowing).values())
+        if (result := _measured.get(key)) is None:
+            conformed = windowing.conform(pieces, row, stated_rates[row])
+            spectral = vibration_features(conformed[None], windowing.rate or rate, rpm)
+            rhythmic = find_rhythms(signal, rate, rpm, orders[row], spacings[row])
+            if len(_measured) >= REMEMBERED:
+                _measured.clear()
+            result = _measured[key] = spectral.reshape(len(signal), -1), rhythmic
+        results.append(result)
+    features, found = zip(*results, strict=True)
     seconds = np.array([signal.shape[1] for signal in pieces.signals]) / usable_rates
     owners = pieces.info["owner"].to_numpy()
     return Stretches(
@@ -80,3 +92,7 @@ def measure(pieces: Dataset, windowing: Windowing, rhythms: Rhythms) -> Stretche
         features=np.array(features, float),
         rhythms=np.array(found, float),
     )
+
+
+def _digest(signal: np.ndarray) -> tuple:
+    return signal.shape, signal.dtype, hashlib.sha256(signal.tobytes()).digest()
