@@ -5,6 +5,7 @@ import pytest
 from scipy.signal import resample_poly
 
 from rarefault import Dataset, Diagnoser, InputError, simulate
+from rarefault.errors import RarefaultWarning
 
 NOISE = np.random.default_rng(0).normal(size=(1, 6000))
 
@@ -94,3 +95,17 @@ def test_channels_are_matched_by_name():
 def test_nan_samples_are_not_trained_on(bearings):
     with pytest.raises(InputError, match=r"Example 2: .*NaN"):
         Diagnoser().fit(beside_a_sound_one(bearings, lambda x: x * np.nan))
+
+
+def test_a_detector_leaves_dead_recordings_out():
+    data = simulate.pmsm({"healthy": 12}, seconds=0.5)
+    with pytest.warns(RarefaultWarning, match="look unsound: 1. They are left out"):
+        model = Diagnoser().fit(replace(data, signals=[0 * data.signals[0], *data.signals[1:]]))
+    assert model.facts()["classes"]["healthy"] == 11
+
+
+def test_a_dead_phase_that_is_a_class_is_diagnosed():
+    data = simulate.pmsm({"healthy": 3, "short_5": 3}, seconds=0.5)
+    for signal in data.signals[3:]:
+        signal[0] = 0
+    assert Diagnoser(classifier="linear").fit(data).score(data, data.labels) == 1

@@ -6,6 +6,9 @@ import numpy as np
 
 from rarefault.stored import Stored
 
+FARTHEST = 1e9  # Deviations. Beyond it, squares would overflow and tell no more.
+MOST_WHITENED = 600  # Features. The work grows with their cube.
+
 
 @dataclass
 class Standardiser(Stored):
@@ -25,13 +28,15 @@ class Standardiser(Stored):
         return cls(centre, np.where(constant, np.maximum(np.abs(centre), 1), spread))
 
     def transform(self, rows: np.ndarray) -> np.ndarray:
-        return np.nan_to_num((rows - self.centre) / self.spread)
+        return np.nan_to_num((rows - self.centre) / self.spread).clip(-FARTHEST, FARTHEST)
 
 
-def whitening(rows: np.ndarray, floor: float) -> np.ndarray:
+def whitening(rows: np.ndarray, floor: float) -> np.ndarray | None:
     """A matrix that decorrelates standardised rows, so that small breaks of a relation count.
 
-    Directions of less variance than `floor` are not magnified further.
+    Directions of less variance than `floor` are not magnified further. None for very wide rows.
     """
+    if rows.shape[1] > MOST_WHITENED:
+        return None
     variances, directions = np.linalg.eigh(rows.T @ rows / len(rows))
     return directions / np.sqrt(variances.clip(min=0) + floor)

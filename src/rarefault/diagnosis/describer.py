@@ -12,6 +12,7 @@ from rarefault.stored import Stored
 
 # A window of current must hold several cycles of the supply, whatever the sampling rate.
 CURRENT_SECONDS, CURRENT_SAMPLES = 0.5, (64, 8192)
+SUPPLY_UNBALANCE, LOAD_SWING = 0.01, 0.1
 COLD_WEIGHT = 0.3  # Running cold mostly follows a standstill, and seldom means a fault.
 
 
@@ -56,6 +57,12 @@ class Describer(Stored):
     def levels(self, X: Any) -> np.ndarray:
         """The same without a table's ratios, which add nothing to a whitened distance."""
         return self.table.levels(X) if self.table else self.rows(X)
+
+    def tolerances(self, rows: np.ndarray) -> np.ndarray | float:
+        """How much features change from day to day, which a few recordings do not show."""
+        if self.windowing.kind != "current":
+            return 0.0
+        return np.maximum(SUPPLY_UNBALANCE, LOAD_SWING * np.abs(rows).mean(0))
 
     def readings(self, X: Any) -> dict[str, np.ndarray]:
         """The features that reasons quote, by name."""

@@ -21,7 +21,8 @@ from rarefault.errors import InputError
 
 STEEPNESS = 6  # The odds of "abnormal" are the score to this power.
 # Where the healthy data cannot set the threshold, it is this far beyond the farthest of them.
-MARGIN, UNTESTED_MARGIN = 1.2, 2.0
+MARGIN = 1.2
+UNTESTED_THRESHOLD = 3.0  # Standard deviations, where nothing can be held out.
 
 
 @dataclass
@@ -46,9 +47,9 @@ class Detector(Recipe):
         self._learn(data)
         self.tested_ = len(held)
         self.split_ = next(iter(splits[0].how.values())) if held else "not measurable"
-        beyond_all = MARGIN * max(held) if held else UNTESTED_MARGIN * self.distance_.usual().max()
+        beyond_all = max(MARGIN * max(held), 1.0) if held else UNTESTED_THRESHOLD
         threshold = alarm_threshold(np.array(held), self.false_alarms)
-        self.threshold_ = float(threshold or beyond_all or 1.0)
+        self.threshold_ = float(threshold or beyond_all)
         return self
 
     def probabilities(self, data: Dataset) -> np.ndarray:
@@ -80,10 +81,12 @@ class Detector(Recipe):
         self.describer_ = describer = Describer.fit(data)
         X, codes = training_windows(describer.windowing, data, codes, MOST_KEPT // 2, rng, 0.5)
         describer.specialise(X, rng)
-        # Patterns are too many to whiten.
-        self.distance_ = Distance.fit(describer.levels(X), whiten=describer.patterns is None)
+        rows = describer.levels(X)
+        self.distance_ = Distance.fit(rows, whiten=True, tolerances=describer.tolerances(rows))
         self.evidence_ = Evidence.fit(describer.readings(X), codes, np.array([True]), "healthy")
 
     def _distances(self, data: Dataset) -> np.ndarray:
         X, owners = sample_windows(self.describer_.windowing, data)
-        return by_recording(self.distance_.measure(self.describer_.levels(X)), owners)
+        # Operations come in kinds, such as two directions of a stroke, and some vary much more.
+        measure = self.distance_.relative if data.kind == "transient" else self.distance_.measure
+        return by_recording(measure(self.describer_.levels(X)), owners)

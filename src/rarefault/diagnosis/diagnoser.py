@@ -66,7 +66,7 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         """A label for each example; None where `diagnose` would state a problem."""
         said = self._answers(X)["prediction"]
         if said.isna().any():
-            return np.where(said.isna(), None, said)
+            return said.to_numpy(object, na_value=None)
         return said.to_numpy(self.classes_.dtype)
 
     def predict_proba(self, X: Any) -> np.ndarray:

@@ -20,30 +20,45 @@ class Distance(Stored):
     standardiser: Standardiser
     rotation: np.ndarray | None
     known: np.ndarray
+    spacings: np.ndarray  # Each known row's distance from the others.
 
     @classmethod
-    def fit(cls, rows: np.ndarray, *, whiten: bool) -> Self:
-        """Whitening makes it sensitive to broken relations between features, not only to levels."""
+    def fit(cls, rows: np.ndarray, *, whiten: bool, tolerances: np.ndarray | float = 0) -> Self:
+        """Whitening makes it sensitive to broken relations between features, not only to levels.
+
+        No feature's deviation is taken to be less than its tolerance.
+        """
         standardiser, rotation = Standardiser.fit(rows), None
+        standardiser.spread = np.maximum(standardiser.spread, tolerances)
         known = standardiser.transform(rows)
         if whiten:
             rotation = whitening(known, floor=0.01 + rows.shape[1] / len(rows))
-            known = known @ rotation
-        kept = np.linspace(0, len(rows) - 1, min(len(rows), MOST_KEPT), dtype=int)
-        return cls(standardiser, rotation, known[kept].astype(np.float32))
+        known = known if rotation is None else known @ rotation
+        known = known[np.linspace(0, len(rows) - 1, min(len(rows), MOST_KEPT), dtype=int)]
+        spacings = _nearest(known, known, skip=int(len(known) > 1))[0]
+        return cls(standardiser, rotation, known.astype(np.float32), spacings)
 
     def measure(self, rows: np.ndarray) -> np.ndarray:
+        return self._neighbours(rows)[0]
+
+    def relative(self, rows: np.ndarray) -> np.ndarray:
+        """The distance over the spacing nearby, which forgives rare and varied ways of running."""
+        distances, neighbours = self._neighbours(rows)
+        # Near copies in training must not make everything around them look far.
+        least = np.median(self.spacings) or self.spacings.mean() or 1.0
+        return distances / np.maximum(self.spacings[neighbours].mean(1), least)
+
+    def _neighbours(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         rows = self.standardiser.transform(rows)
-        return self._nearest(rows if self.rotation is None else rows @ self.rotation, skip=0)
+        rows = rows if self.rotation is None else rows @ self.rotation
+        return _nearest(rows, self.known.astype(float), skip=0)
 
-    def usual(self) -> np.ndarray:
-        """Each training row's distance from the others."""
-        return self._nearest(self.known, skip=int(len(self.known) > 1))
 
-    def _nearest(self, rows: np.ndarray, skip: int) -> np.ndarray:
-        count = skip + NEIGHBOURS
-        count, known, found = min(count, len(self.known)), self.known.astype(float), []
-        for batch in np.split(rows, range(BATCH, len(rows), BATCH)):
-            squared = np.partition(squared_distances(batch, known), count - 1, axis=1)[:, :count]
-            found.append(np.sqrt(np.sort(squared)[:, skip:] / rows.shape[1]).mean(1))
-        return np.concatenate(found)
+def _nearest(rows: np.ndarray, known: np.ndarray, skip: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's mean distance to its neighbours after the first `skip`, and their positions."""
+    ranks, distances, positions = np.arange(skip, min(skip + NEIGHBOURS, len(known))), [], []
+    for batch in np.split(rows, range(BATCH, len(rows), BATCH)):
+        squared = squared_distances(batch, known) / rows.shape[1]
+        positions.append(np.argpartition(squared, ranks, axis=1)[:, ranks])
+        distances.append(np.sqrt(np.take_along_axis(squared, positions[-1], axis=1)).mean(1))
+    return np.concatenate(distances), np.concatenate(positions)

@@ -25,6 +25,8 @@ class Ensemble(Recipe):
     data, so they get a fixed share. With `single_split`, for slow members, one fold is tested.
     """
 
+    fitted_: list[Recipe]
+
     def __init__(
         self,
         members: Sequence[Recipe],

@@ -11,11 +11,12 @@ import pandas as pd
 from rarefault.data import Dataset, Fold
 from rarefault.data.windows import USUAL_LENGTH
 from rarefault.diagnosis.recipe import Recipe
-from rarefault.diagnosis.sampling import WHOLE_KINDS, stretches
+from rarefault.diagnosis.sampling import WHOLE_KINDS, at_most, stretches
 from rarefault.errors import InputError
 from rarefault.progress import progress_bar
 
 STRETCHES_A_CLASS = 16  # In each fold. Further stretches of the same recordings add little.
+WHOLE_EXAMPLES_A_CLASS = 2000
 Result = TypeVar("Result")
 
 
@@ -55,11 +56,12 @@ def held_out_stretches(test: Dataset, most: int = STRETCHES_A_CLASS) -> tuple[Da
     That is a second of a signal or a window of a series. Each recording gives at least one, and a
     class no more than about `most` unless it has more recordings.
     """
+    codes = np.zeros(len(test), int) if test.labels is None else pd.factorize(test.labels)[0]
     if test.kind in WHOLE_KINDS:
-        return test, np.arange(len(test))
+        rows = at_most(codes, max(most, WHOLE_EXAMPLES_A_CLASS), np.random.default_rng(0))
+        return test.take(rows), rows
     window = USUAL_LENGTH[test.kind]
     samples = window if test.kind == "series" else np.fmax(test.numbers("rate"), 2 * window)
-    codes = np.zeros(len(test), int) if test.labels is None else pd.factorize(test.labels)[0]
     shares = np.inf if test.kind == "series" else np.ceil(most / np.bincount(codes)[codes])
     return stretches(test, samples, shares)
 

@@ -65,7 +65,7 @@ class Intake(Stored):
         for row, signal in enumerate(data.signals):
             if not is_finite(signal):
                 problems[row] = "it holds NaN or infinite samples. Mend it or leave it out."
-        if named := [f"{data.name(at)}: {problems[at]}" for at in np.flatnonzero(problems != "")]:
+        if named := [f"{data.name(row)}: {cause}" for row, cause in enumerate(problems) if cause]:
             raise InputError("\n".join(named[:MOST_NAMED]))
         return data
 

@@ -99,16 +99,13 @@ class Model(Stored):
             [identity.drop(columns=answers.columns, errors="ignore"), answers], axis=1
         ), usable
 
-    def _faults_of_measuring(self, data: Dataset) -> list[str]:
-        if self.sensors is None:
-            table = self.profile.describer.table
-            assert table is not None
-            if missing := [name for name in table.columns.names if name not in data.table]:
-                raise InputError(f"The table lacks these columns: {', '.join(map(str, missing))}.")
-            empty = data.table[table.columns.names].isna().all(axis=1)
-            return np.where(empty, "all of its features are empty", "").tolist()
-        facts = zip(data.signals, data.numbers("rpm"), strict=True)
-        return [self.sensors.problem(x, rpm, self.profile.describer.channels) for x, rpm in facts]
+    def _faults_of_measuring(self, data: Dataset) -> np.ndarray:
+        if self.sensors:
+            return self.sensors.problems(data)
+        names = self.findings["columns"]
+        if missing := [name for name in names if name not in data.table]:
+            raise InputError(f"The table lacks these columns: {', '.join(map(str, missing))}.")
+        return np.where(data.table[names].isna().all(axis=1), "all of its features are empty", "")
 
     def _answer(self, data: Dataset) -> pd.DataFrame:
         data = data.without_labels()
@@ -147,6 +144,8 @@ def decide(probabilities: np.ndarray, healthy: np.ndarray, threshold: float | No
 
 
 def require_usable(answers: pd.DataFrame, usable: np.ndarray, source: object = "The data") -> None:
+    if not len(usable):
+        raise InputError(f"{source} holds no examples.")
     if not usable.any():
         first = answers.iloc[0]
         name = first.get("file", "the first example")

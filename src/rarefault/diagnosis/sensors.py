@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from rarefault.data import Dataset
 from rarefault.diagnosis.intake import is_finite
 from rarefault.diagnosis.sampling import at_most
+from rarefault.features import channel_names
 from rarefault.stored import Stored
 
 MOST_SAMPLES, MOST_A_CLASS = 200_000, 100
@@ -32,7 +34,9 @@ class SensorCheck(Stored):
     quietest: np.ndarray
 
     @classmethod
-    def fit(cls, data: Dataset, codes: np.ndarray, rng: np.random.Generator) -> Self:
+    def fit(cls, data: Dataset, rng: np.random.Generator) -> Self:
+        """Examples without a label, such as a target's, count as a class of their own."""
+        codes = pd.factorize(data.info["label"], use_na_sentinel=False)[0]
         rows = at_most(codes, MOST_A_CLASS, rng)
         measured = np.array([_measures(data.signals[row], data.kind) for row in rows])
         by_class = [measured[codes[rows] == code] for code in np.unique(codes)]
@@ -41,8 +45,13 @@ class SensorCheck(Stored):
         stuck += (1 - stuck) * STUCK_MARGIN[data.kind]
         return cls(data.kind, stuck, 2 * clipped + CLIPPED_SHARE[data.kind], quietest)
 
-    def problem(self, signal: np.ndarray, rpm: float, channels: Sequence[str]) -> str:
-        """Why a recording cannot be diagnosed, or ""."""
+    def problems(self, data: Dataset) -> np.ndarray:
+        """For each recording, why it cannot be diagnosed, or ""."""
+        names = channel_names(len(self.quietest), data.channels)
+        facts = zip(data.signals, data.numbers("rpm"), strict=True)
+        return np.array([self._problem(signal, rpm, names) for signal, rpm in facts], object)
+
+    def _problem(self, signal: np.ndarray, rpm: float, channels: Sequence[str]) -> str:
         if not is_finite(signal):
             return "NaN or infinite samples"
         if rpm == 0:
@@ -54,13 +63,13 @@ class SensorCheck(Stored):
                 return f"{cause}: {name} does not change for {stuck[at]:.0%} of the time"
         if self.kind == "series":
             return ""
-        shares = levels / np.maximum(self.quietest, 1e-300)
-        quiet = (shares < SILENT) | ((shares < FAINT) & _is_hiss(signal))
+        quiet = levels < np.where(_is_hiss(signal), FAINT, SILENT) * self.quietest
         if quiet.any():
             at = int(quiet.argmax())
             cause = "machine stopped, dead sensor or other unit" if quiet.all() else "dead sensor"
-            return f"{cause}: {channels[at]} has {shares[at]:.1%} of its lowest level in training"
-        for at in np.flatnonzero(clipped > self.clipped):
+            share = levels[at] / self.quietest[at]
+            return f"{cause}: {channels[at]} has {share:.1%} of its lowest level in training"
+        for at in np.flatnonzero(clipped > self.clipped).tolist():
             return f"clipped sensor: {clipped[at]:.0%} of {channels[at]} is at its limits"
         return ""
 

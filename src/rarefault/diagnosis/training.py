@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rarefault.data import Dataset, encode_labels
 from rarefault.diagnosis import findings
@@ -20,6 +19,8 @@ from rarefault.diagnosis.sensors import SensorCheck
 from rarefault.diagnosis.summary import alarm_note
 from rarefault.errors import InputError, warn
 
+MOST_NAMED = 3
+
 
 def train(data: Dataset, target: Dataset | None, options: dict[str, Any]) -> Model:
     """`options` are the Diagnoser's parameters."""
@@ -31,17 +32,17 @@ def train(data: Dataset, target: Dataset | None, options: dict[str, Any]) -> Mod
     chosen = {name: value for name, value in options.items() if name != "false_alarms"}
     recipe = make_recipe(data.kind, **chosen, has_target=target is not None)
 
-    intake = Intake.fit(data)
+    intake, rng, sensors = Intake.fit(data), np.random.default_rng(seed), None
     data = _labelled(intake.require(data))
     target = None if target is None else intake.require(target.without_labels())
-    if data.info["label"].nunique() == 1 and not options["unseen"]:
-        if (options["augment"], options["classifier"], adapt) != ("auto",) * 3:
-            raise InputError(
-                "The data holds one class, so only a detector can be fitted. Leave out --augment, "
-                "--classifier and --adapt, or name the column of classes with --label."
-            )
-        data = replace(data, info=data.info.assign(label="healthy", fault="healthy"))
-        recipe = detector = Detector(rate or Detector.false_alarms, seed).fit(data)
+    detecting = data.info["label"].nunique() == 1 and not options["unseen"]
+    if data.kind != "table":
+        sensors = SensorCheck.fit(data if target is None else Dataset.concat([data, target]), rng)
+        data = _without_bad_recordings(data, sensors, detecting)
+
+    if detecting:
+        data = replace(data, info=data.info.assign(label="healthy"))
+        recipe = detector = _fit_detector(data, options)
         threshold, results = None, findings.of_detector(detector)
     else:
         recipe = ensemble = as_ensemble(recipe, adapt != "auto", seed)
@@ -49,12 +50,21 @@ def train(data: Dataset, target: Dataset | None, options: dict[str, Any]) -> Mod
     if rate is not None and not results["false_alarms"]["enough"]:
         warn(alarm_note(results["false_alarms"]))
 
-    rng, healthy = np.random.default_rng(seed), _healthy(recipe, data)
+    healthy = _healthy(recipe, data)
     profile = Profile.fit(data, target, recipe.classes_, healthy, rng)
-    sensors = None if data.kind == "table" else _sensor_check(data, target, rng)
     model = Model(options, intake, sensors, profile, recipe, healthy, threshold, {})
     model.findings = findings.of_model(model, data, target, results)
     return model
+
+
+def _fit_detector(data: Dataset, options: dict[str, Any]) -> Detector:
+    if any(options[name] != "auto" for name in ("augment", "classifier", "adapt")):
+        raise InputError(
+            "The data holds one class, so only a detector can be fitted. Leave out --augment, "
+            "--classifier and --adapt, or name the column of classes with --label."
+        )
+    rate = options["false_alarms"] or Detector.false_alarms
+    return Detector(rate, options["random_state"]).fit(data)
 
 
 def _fit_classifier(
@@ -87,6 +97,10 @@ def _fit_classifier(
 def _labelled(data: Dataset) -> Dataset:
     """Data without labels is taken to be healthy, and so is a lone class of unknown meaning."""
     if "label" not in data.info or data.info["label"].isna().all():
+        if texts := data.table.select_dtypes(exclude="number").columns.tolist():
+            warn(
+                f"All rows are taken as healthy. If '{texts[0]}' is the class, give it as --label."
+            )
         return replace(data, info=data.info.assign(label="healthy"))
     classes, _ = encode_labels(data.labels, len(data))
     if len(classes) > 1:
@@ -101,6 +115,14 @@ def _healthy(recipe: Recipe, data: Dataset) -> np.ndarray:
     return np.array([meanings.get(label) == "healthy" for label in recipe.classes_.tolist()])
 
 
-def _sensor_check(data: Dataset, target: Dataset | None, rng: np.random.Generator) -> SensorCheck:
-    both = data if target is None else Dataset.concat([data, target])
-    return SensorCheck.fit(both, pd.factorize(both.info["label"], use_na_sentinel=False)[0], rng)
+def _without_bad_recordings(data: Dataset, sensors: SensorCheck, detecting: bool) -> Dataset:
+    """They would blunt a detector. A classifier keeps them, as its fault recordings are few."""
+    problems = sensors.problems(data)
+    bad = np.flatnonzero(problems != "").tolist()
+    if not bad:
+        return data
+    leaving_out = detecting and len(bad) < len(data)
+    named = [f"{data.name(row)}: {problems[row]}" for row in bad[:MOST_NAMED]]
+    outcome = "They are left out" if leaving_out else "They are trained on, so check them"
+    warn("\n  ".join([f"Recordings that look unsound: {len(bad)}. {outcome}.", *named]))
+    return data.take(problems == "") if leaving_out else data

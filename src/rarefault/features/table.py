@@ -65,8 +65,9 @@ class TableFeatures(Stored):
 
     def readings(self, table: pd.DataFrame) -> dict[str, np.ndarray]:
         """The numbers and ratios as an engineer would quote them."""
-        values, names = self.columns.encode(table).T, self.columns.names
-        readings = {str(names[at]): values[at] for at in np.flatnonzero(~self.columns.categorical)}
+        values = self.columns.encode(table).T
+        names = [name if isinstance(name, str) else f"column {name}" for name in self.columns.names]
+        readings = {names[at]: values[at] for at in np.flatnonzero(~self.columns.categorical)}
         for first, second in combinations(self._related(), 2):
             divisor = np.where(values[second] > 0, values[second], np.nan)
             readings[f"{names[first]} / {names[second]}"] = values[first] / divisor

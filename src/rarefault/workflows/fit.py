@@ -43,6 +43,7 @@ def fit(
 
 def load_target(path: PathLike, data: Dataset, reading: dict[str, Any]) -> Dataset:
     """Read unlabelled data of the same kind as `data`, with the options that apply to it."""
-    unlabelled = {k: v for k, v in reading.items() if k not in ("label", "group", "healthy")}
-    target = io.load(path, **unlabelled | {"kind": data.kind})
+    of_source = ("kind", "label", "group", "healthy")
+    unlabelled = {name: value for name, value in reading.items() if name not in of_source}
+    target = io.load(path, kind=data.kind, **unlabelled)
     return replace(target, table=target.table.filter(data.table.columns))

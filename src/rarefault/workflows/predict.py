@@ -1,5 +1,6 @@
 """Answer files with a saved model, in bounded memory."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -31,8 +32,8 @@ def predict(
     An example that cannot be answered gets a `problem`. It is an error only if none can be read or
     suits the model. `reading` holds `channel`, `rate` and `rpm`, as in `load`.
     """
-    inputs = [Path(given) for given in (model, data) if isinstance(given, str | Path)]
-    fitted = Model.load(model) if isinstance(model, str | Path) else model.model_
+    inputs = [Path(given) for given in (model, data) if isinstance(given, str | os.PathLike)]
+    fitted = Model.load(model) if isinstance(model, str | os.PathLike) else model.model_
     if output is not None:
         check_output(output, inputs)
     if report is not None:
