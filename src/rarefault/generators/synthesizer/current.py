@@ -88,9 +88,14 @@ def _strongest_frequency(signal: np.ndarray) -> float:
 
 
 def _harmonics(signal: np.ndarray, frequencies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Least-squares phasors at these frequencies, and the signal that they leave."""
+    """Least-squares phasors at these frequencies, and the signal that they leave.
+
+    Given enough cycles the fit is tapered, or a wavering supply would leak into its harmonics.
+    """
+    cycles = frequencies[1] * signal.shape[-1]
+    taper = hann(signal.shape[-1])[:, None] if cycles >= 3 else 1
     angles = 2 * np.pi * np.outer(np.arange(signal.shape[-1]), frequencies)
     waves = np.hstack([np.cos(angles), -np.sin(angles)])
-    parts = np.linalg.lstsq(waves, signal.T, rcond=1e-3)[0]
+    parts = np.linalg.lstsq(taper * waves, taper * signal.T, rcond=1e-3)[0]
     real, imaginary = np.split(parts.T, 2, axis=1)
     return real + 1j * imaginary, signal - (waves @ parts).T

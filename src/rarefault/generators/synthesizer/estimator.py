@@ -14,7 +14,7 @@ from rarefault.generators.synthesizer.current import CurrentModel
 from rarefault.generators.synthesizer.kinds import infer_kind
 from rarefault.generators.synthesizer.scale import Scale
 from rarefault.generators.synthesizer.series import SeriesModel
-from rarefault.generators.synthesizer.table import TableModel, with_siblings
+from rarefault.generators.synthesizer.table import fit_table_models
 from rarefault.generators.synthesizer.transient import TransientModel
 from rarefault.generators.synthesizer.vibration import VibrationModel
 
@@ -24,10 +24,12 @@ SIGNAL_MODELS: dict[str, Any] = {
     "transient": TransientModel,
     "series": SeriesModel,
 }
-SHORTEST_SIGNAL = 32  # Shorter ones are modelled as table rows.
+LONGEST_RECORDING = 20_000_000  # values
+RECORDINGS_AT_ONCE = 128
 SLOWEST, FASTEST = 0.5, 2.0
 # A class is learnt from a random part this large at most, and drawn in batches of this size.
 MOST_EXAMPLES, MOST_VALUES = 10_000, 4_000_000
+FEWEST_KEPT = 32
 
 
 class Synthesizer(Generator):
@@ -36,6 +38,8 @@ class Synthesizer(Generator):
     `kind` is table, vibration, current, transient or series. Without it the kind is told from the
     array, and `kind_` shows the choice. A fitted Synthesizer holds its training examples.
     """
+
+    SHORTEST_SIGNAL = 32  # Shorter ones are modelled as table rows.
 
     def __init__(self, kind: str | None = None, random_state: Any = None) -> None:
         self.kind = kind
@@ -55,34 +59,35 @@ class Synthesizer(Generator):
         model = self.models_[0 if label is None else classes.index(label)]
         self._check_recordings(model, count, samples, speed)
         options = {} if speed == 1 else {"speed": speed}
-        made = model.record(count, samples, self._next_rng(), **options)
-        return self._as_measured(made).astype(self.dtype_)
+        made, rng = np.empty((count, len(self.scales_), samples), self.dtype_), self._next_rng()
+        for batch in np.array_split(
+            made, -(-count // _most_at_once(made[0].size, RECORDINGS_AT_ONCE))
+        ):
+            batch[:] = self._as_measured(model.record(len(batch), samples, rng, **options))
+        return made
 
     def _fit(self, X: np.ndarray, codes: np.ndarray, rng: Rng) -> None:
         self.kind_ = self._choose_kind(X[codes == self.class_counts_.argmax()])
         X = X.reshape(len(X), -1) if self.kind_ == "table" else X.reshape(len(X), -1, X.shape[-1])
         if X.ndim == 3 and np.isnan(X).any():
             raise InputError(f"{self.kind_} signals cannot have empty cells. Fill them first.")
-        most = _most_at_once(X[0].size)
-        known = np.nan_to_num(X[rng.permutation(len(X))[:most]])
-        self.models_ = [
-            self._fit_class(X[rng.permutation(np.flatnonzero(codes == code))[:most]], known, rng)
-            for code in range(len(self.classes_))
-        ]
+        most = max(FEWEST_KEPT, _most_at_once(X[0].size))
+        rows = rng.permutation(len(X))
+        classes = [X[rows[codes[rows] == code][:most]] for code in range(len(self.classes_))]
+        self.models_: list[Any]
+        if self.kind_ == "table":
+            categorical = self.columns_.categorical if self.columns_ else np.zeros(X.shape[1], bool)
+            self.models_ = fit_table_models(classes, categorical, rng)
+        else:
+            self.models_ = [SIGNAL_MODELS[self.kind_].fit(own, rng) for own in classes]
         self.scales_ = [Scale.fit(values) for values in np.nan_to_num(X).swapaxes(0, 1)]
 
     def _choose_kind(self, X: np.ndarray) -> str:
         if self.kind is not None:
             check_choice("kind", self.kind, KINDS)
-        if X.shape[-1] < SHORTEST_SIGNAL or (self.frames_ and self.kind is None):
+        if X.shape[-1] < self.SHORTEST_SIGNAL or (self.frames_ and self.kind is None):
             return "table"
         return self.kind or infer_kind(X)
-
-    def _fit_class(self, X: np.ndarray, everything: np.ndarray, rng: Rng) -> Any:
-        if self.kind_ != "table":
-            return SIGNAL_MODELS[self.kind_].fit(X, rng)
-        categorical = self.columns_.categorical if self.columns_ else np.zeros(X.shape[1], bool)
-        return TableModel.fit(with_siblings(X, everything, ~categorical, rng), categorical, rng)
 
     def _sample(self, codes: np.ndarray, rng: Rng) -> np.ndarray:
         made = np.empty((len(codes), *self.shape_))
@@ -103,7 +108,7 @@ class Synthesizer(Generator):
         if not hasattr(model, "record"):
             raise InputError(
                 "Recordings of a chosen length need vibration, current or series examples of "
-                f"{SHORTEST_SIGNAL} samples or more; these are modelled as {self.kind_}."
+                f"{self.SHORTEST_SIGNAL} samples or more; these are modelled as {self.kind_}."
             )
         if min(count, samples) < 1:
             raise InputError("Ask for at least one recording of at least one sample.")
@@ -114,9 +119,12 @@ class Synthesizer(Generator):
                 f"A speed {speed:.2f} times the measured one is too far from it. "
                 f"Stay between {SLOWEST:g} and {FASTEST:g} times."
             )
-        values = count * samples * len(self.scales_)
-        limits.check(values, limits.GENERATED_VALUES, "Values to generate", "Ask for fewer.")
+        values = samples * len(self.scales_)
+        limits.check(values, LONGEST_RECORDING, "Values in one recording", "Ask for a shorter one.")
+        limits.check(
+            count * values, limits.GENERATED_VALUES, "Values to generate", "Ask for fewer."
+        )
 
 
-def _most_at_once(values_each: int) -> int:
-    return int(np.clip(MOST_VALUES // values_each, 16, MOST_EXAMPLES))
+def _most_at_once(values_each: int, most: int = MOST_EXAMPLES) -> int:
+    return int(np.clip(MOST_VALUES // values_each, 1, most))

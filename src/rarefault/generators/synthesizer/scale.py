@@ -38,13 +38,13 @@ class Scale(Stored):
 
 
 def _resolution(levels: np.ndarray, repeated: bool) -> tuple[float, float]:
-    """The coarsest grid that holds all the levels: a converter's steps, or decimal places."""
-    gap, span = np.diff(levels).min(), levels[-1] - levels[0]
+    """The coarsest grid that holds nearly all levels: a converter's steps, or decimal places."""
+    gap, span = np.quantile(np.diff(levels), 0.1, method="lower"), levels[-1] - levels[0]
     grids = [(0.0, 10.0**decimals) for decimals in range(MOST_DECIMALS + 1)]
     if repeated:
         grids.append((levels[0], round(span / gap) / span))
     for origin, steps in sorted(grids, key=lambda grid: round(np.log(grid[1]), 2)):
         positions = (levels - origin) * steps
-        if gap * steps > 0.9 and np.abs(positions - positions.round()).max() < 0.02:
+        if gap * steps > 0.9 and (np.abs(positions - positions.round()) < 0.02).mean() > 0.98:
             return origin, steps
     return 0, 0

@@ -13,6 +13,7 @@ from rarefault.stored import Stored
 MEMORY, STEP = 12, 6  # Rows looked back on, and rows added at a time.
 MOST_MOMENTS = 12_000
 MOMENTUM = 0.5  # The share of a linear forecast that is trusted in every regime.
+PULL = 0.5
 CANDIDATES = 16
 GROUP_SIZE = 5
 BATCH = 256
@@ -85,10 +86,12 @@ class SeriesModel(Stored):
         pasts, changes = _around(self.windows, similar)
         weights = rotations(len(past), LEAF_SIZE, rng)[:, 0]
         surprise = np.einsum("nk,nkcs->ncs", weights, changes - _expected(pasts, self.forecast))
-        # A reading that all of them share, such as zero power at a standstill, is kept exactly.
         futures = pasts[..., -1:] + changes
+        own = past[..., -1:] + expected + surprise
+        pulled = own + _pull(np.einsum("nk,nkcs->ncs", weights, futures) - own, changes)
+        # A reading that all of them share, such as zero power at a standstill, is kept exactly.
         shared = np.ptp(futures, axis=1) < 1e-9
-        return np.where(shared, futures[:, 0], past[..., -1:] + expected + surprise)
+        return np.where(shared, futures[:, 0], pulled)
 
 
 def _around(windows: np.ndarray, moments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -97,6 +100,16 @@ def _around(windows: np.ndarray, moments: np.ndarray) -> tuple[np.ndarray, np.nd
         moments[..., 0], :, moments[..., 1]
     ]
     return spans[..., :MEMORY], spans[..., MEMORY:] - spans[..., MEMORY - 1 : MEMORY]
+
+
+def _pull(gap: np.ndarray, changes: np.ndarray) -> np.ndarray:
+    """Close the gap to the similar moments' level, but only as fast as their own jitter hides.
+
+    That holds jumpy channels such as wind and power to each other, and leaves smooth ones smooth.
+    """
+    jitter = np.median(np.abs(np.diff(changes, 2)).mean(-1, keepdims=True), axis=1)
+    allowed = PULL * jitter * np.arange(1, STEP + 1)
+    return gap.clip(-allowed, allowed)
 
 
 def _recent(past: np.ndarray) -> np.ndarray:

@@ -1,23 +1,55 @@
 """Table rows: a mixture of small neighbourhoods over a copula."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator as Rng
 from scipy.spatial.distance import cdist
 from scipy.special import ndtri
-from scipy.stats import rankdata
 
 from rarefault.generators.scaling import NormalScores
 from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods
 from rarefault.stored import Stored
 
 # Group size and the share of spread that is drawn column by column, from sharpest to loosest.
-SHARPNESS = ((3, 0.0), (4, 0.0), (6, 0.0), (12, 0.0), (24, 0.1), (48, 0.3), (48, 0.6))
-CLOSE_QUANTILE, MOST_CLOSE = 0.05, 0.12
+SHARPNESS = ((3, 0.1), (6, 0.1), (24, 0.1), (48, 0.3), (48, 0.6))
+CLOSE_QUANTILE, MOST_CLOSE = 0.05, 0.2
 TRIAL_ROWS = 1000
 FEWEST_ROWS = 6
 COMMONEST_CATEGORIES = 8
+MOST_DIRECTIONS = 32
+
+
+class Ranking(NamedTuple):
+    """Where values rank among the rows of all classes, and which rows count as alike."""
+
+    ordered: np.ndarray  # (columns, rows), sorted.
+    categorical: np.ndarray
+    directions: np.ndarray  # (columns, directions), along which ranks are compared.
+
+    @classmethod
+    def fit(cls, classes: list[np.ndarray], categorical: np.ndarray, rng: Rng) -> "Ranking":
+        ranking = cls(np.sort(_filled(np.vstack(classes), rng).T), categorical, np.empty(0))
+        within = np.vstack([ranks - ranks.mean(0) for ranks in map(ranking.ranks, classes)])
+        _, spreads, axes = np.linalg.svd(rng.permutation(within)[:TRIAL_ROWS], full_matrices=False)
+        # Half whitened, so that what many columns share does not drown the rest.
+        weights = (spreads**2 / (np.mean(spreads**2) + 1e-12) + 0.02) ** -0.25
+        return ranking._replace(directions=(axes.T * weights)[:, :MOST_DIRECTIONS])
+
+    def ranks(self, X: np.ndarray) -> np.ndarray:
+        """From 0 to 1; categories and empty cells stand in the middle."""
+        doubled = [
+            np.searchsorted(column, values, "left") + np.searchsorted(column, values, "right")
+            for column, values in zip(self.ordered, X.T, strict=True)
+        ]
+        ranks = (np.transpose(doubled) + 1) / (2 * self.ordered.shape[1] + 2)
+        return np.where(self.categorical | np.isnan(X), 0.5, ranks)
+
+    def keys(self, X: np.ndarray) -> np.ndarray:
+        # Category codes run from the commonest.
+        matches = X[:, self.categorical, None] == np.arange(COMMONEST_CATEGORIES)
+        return np.hstack([self.ranks(X) @ self.directions, 2 * matches.reshape(len(X), -1)])
 
 
 @dataclass
@@ -32,16 +64,16 @@ class TableModel(Stored):
     drawn_margins: NormalScores
 
     @classmethod
-    def fit(cls, X: np.ndarray, categorical: np.ndarray, rng: Rng) -> "TableModel":
+    def fit(
+        cls, X: np.ndarray, ranking: Ranking, size: int, looseness: float, rng: Rng
+    ) -> "TableModel":
         filled = _filled(X, rng)
-        scores = ndtri((rankdata(filled, axis=0) - 0.5) / len(X)) * ~categorical
-        fixed = np.where(categorical | np.isnan(X), X, np.inf)
-        keys = np.hstack([_rounder(scores), _indicators(X, categorical)])
-        size, looseness = _sharpest_without_copies(scores, keys, rng)
+        fixed = np.where(ranking.categorical | np.isnan(X), X, np.inf)
+        groups = Neighbourhoods.fit(ranking.keys(X), size, rng)
         margins = NormalScores.fit(filled)
-        model = cls(scores, fixed, Neighbourhoods.fit(keys, size, rng), looseness, margins, margins)
+        model = cls(ndtri(ranking.ranks(filled)), fixed, groups, looseness, margins, margins)
         # Blending rounds off each column's distribution; a trial draw shows how to undo that.
-        trial, _ = model._draw(max(len(X), 4 * TRIAL_ROWS), rng)
+        trial, _ = model._draw(2 * TRIAL_ROWS, rng)
         return replace(model, drawn_margins=NormalScores.fit(trial))
 
     def sample(self, count: int, rng: Rng) -> np.ndarray:
@@ -53,50 +85,64 @@ class TableModel(Stored):
         """Scores, and the cells that cannot be blended, which follow the heaviest member."""
 
         def blend(members: np.ndarray, weights: np.ndarray) -> np.ndarray:
-            scores = _blend(self.scores[members], weights, self.looseness, rng)
-            return np.stack([scores, self.fixed[members[weights.argmax(1)]]], axis=1)
+            group = self.scores[members]
+            together = np.sqrt(1 - self.looseness) * weights @ (group - group.mean(0))
+            apart = np.sqrt(self.looseness) * group.std(0) * rng.normal(size=together.shape)
+            leaders = members[weights.argmax(1)]
+            return np.stack([group.mean(0) + together + apart, self.fixed[leaders]], axis=1)
 
         drawn = self.neighbourhoods.draw(count, blend, rng)
         return drawn[:, 0].round(9), drawn[:, 1]  # Rounded so that ties stay ties.
 
 
-def with_siblings(X: np.ndarray, table: np.ndarray, plain: np.ndarray, rng: Rng) -> np.ndarray:
-    """Fill a tiny class with variations on its rows, as it shows too little variety itself.
+def fit_table_models(
+    classes: list[np.ndarray], categorical: np.ndarray, rng: Rng
+) -> list[TableModel]:
+    """A model for each class, as sharp as can be without making near copies."""
+    spreads = _filled(np.vstack(classes), rng).std(0) if sum(map(len, classes)) > 1 else np.inf
+    spreads = np.where(categorical, 0, spreads)
+    classes = [X if len(X) >= FEWEST_ROWS else _siblings(X, spreads, rng) for X in classes]
+    ranking = Ranking.fit(classes, categorical, rng)
+    patches = [_patch(X, ranking) for X in classes]
+    for sharpness in SHARPNESS:
+        trials = [TableModel.fit(X, ranking, *sharpness, rng) for X in patches]
+        shares = [
+            _close_share(ranking.ranks(trial.sample(TRIAL_ROWS // 2, rng)), ranking.ranks(X))
+            for trial, X in zip(trials, patches, strict=True)
+        ]
+        if np.average(shares, weights=[len(X) for X in patches]) <= MOST_CLOSE:
+            break
+    return [
+        trial if len(X) <= TRIAL_ROWS else TableModel.fit(X, ranking, *sharpness, rng)
+        for trial, X in zip(trials, classes, strict=True)
+    ]
 
-    The `plain` numeric columns vary by a tenth of their size, or less if all of `table` does.
+
+def _siblings(X: np.ndarray, spreads: np.ndarray, rng: Rng) -> np.ndarray:
+    """Variations on the rows of a class that is too small to show its own variety.
+
+    Values vary by a tenth of their size, or less if their whole column does. One that three or
+    more rows agree on is kept.
     """
-    if len(X) >= FEWEST_ROWS:
-        return X
-    siblings = np.resize(X, (4 * FEWEST_ROWS, X.shape[1]))
-    spread = 0.1 * np.abs(siblings)
-    if len(table) > 1:
-        spread = np.minimum(spread, _filled(table, rng).std(0) / 2)
-    return siblings + plain * spread * rng.normal(size=siblings.shape)
+    if len(X) > 2:
+        spreads = np.where(np.ptp(X, axis=0) == 0, 0, spreads)
+    rows = np.resize(X, (4 * FEWEST_ROWS, X.shape[1]))
+    return rows + np.minimum(np.abs(rows) / 10, spreads / 2) * rng.normal(size=rows.shape)
 
 
-def _blend(group: np.ndarray, weights: np.ndarray, looseness: float, rng: Rng) -> np.ndarray:
-    centre = group.mean(0)
-    together = weights @ (group - centre)
-    apart = group.std(0) * rng.normal(size=together.shape)
-    return centre + np.sqrt(1 - looseness) * together + np.sqrt(looseness) * apart
+def _patch(X: np.ndarray, ranking: Ranking) -> np.ndarray:
+    """A part of a class that is small enough for trials, and as dense as the whole."""
+    keys = ranking.keys(X)
+    return X[np.argsort(cdist(keys[:1], keys)[0])[:TRIAL_ROWS]]
 
 
-def _sharpest_without_copies(scores: np.ndarray, keys: np.ndarray, rng: Rng) -> tuple[int, float]:
-    """The tightest setting whose rows lie about as far from the real ones as those lie apart."""
-    rows = np.argsort(cdist(keys[:1], keys)[0])[:TRIAL_ROWS]
-    scores, keys = scores[rows], keys[rows]
-    apart = cdist(scores, scores)
+def _close_share(made: np.ndarray, real: np.ndarray) -> float:
+    """The share of new rows clearly nearer to a real one than real ones are to each other."""
+    apart = cdist(real, real)
     # Duplicate rows would make any distance look natural.
     close = np.quantile(np.where(apart > 0, apart, apart.max()).min(1), CLOSE_QUANTILE)
-    for size, looseness in SHARPNESS:
-        trial = Neighbourhoods.fit(keys, size, rng, groupings=1).draw(
-            TRIAL_ROWS,
-            lambda members, weights, share=looseness: _blend(scores[members], weights, share, rng),  # type: ignore[misc]
-            rng,
-        )
-        if (cdist(trial, scores).min(1) < close).mean() <= MOST_CLOSE:
-            break
-    return size, looseness
+    # That quantile is a rough estimate, so "clearly" means within a third of its volume.
+    return float((cdist(made, real).min(1) < close * 3 ** (-1 / real.shape[1])).mean())
 
 
 def _filled(X: np.ndarray, rng: Rng) -> np.ndarray:
@@ -106,15 +152,3 @@ def _filled(X: np.ndarray, rng: Rng) -> np.ndarray:
         empty = np.isnan(column)
         column[empty] = 0 if empty.all() else rng.choice(column[~empty], empty.sum())
     return filled
-
-
-def _rounder(scores: np.ndarray) -> np.ndarray:
-    """Partly whitened, so that what many columns share does not drown the rest."""
-    directions, spreads, _ = np.linalg.svd(scores - scores.mean(0), full_matrices=False)
-    spreads /= np.sqrt(len(scores))
-    return directions * np.sqrt(len(scores) * spreads**2 / (spreads + 0.15))
-
-
-def _indicators(X: np.ndarray, categorical: np.ndarray) -> np.ndarray:
-    """Columns that set rows of different categories apart. Codes run from the commonest."""
-    return (X[:, categorical, None] == np.arange(COMMONEST_CATEGORIES)).reshape(len(X), -1)

@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator as Rng
 from scipy import fft
 from scipy.ndimage import median_filter
+from scipy.signal.windows import tukey
 from scipy.spatial.distance import cdist
 
 from rarefault.generators.synthesizer.continuation import grower
@@ -52,18 +53,26 @@ class VibrationModel(Stored):
     def record(self, count: int, length: int, rng: Rng, speed: float = 1.0) -> np.ndarray:
         """Whole recordings, with the shaft turning `speed` times as fast as it was measured."""
         window, padded, inner = self.windows.shape[-1], self._padded(), self._inner()
-        needed = round(length * speed)
+        margin = 0 if speed == 1 else padded  # Takes the ringing of the ends when resampling.
+        needed = round((length + 2 * margin) * speed)
         grown = grower(self._unit_windows(), rng)(count, needed + 2 * padded)
         textures = self._textures(max(BATCH, len(self.windows)), rng)
         keys, made = textures.keys(), []
+
+        def finish(frames: np.ndarray) -> np.ndarray:
+            frames = self._equalised(frames)
+            nearest = cdist(Texture.of(frames[..., inner]).keys(), keys).argmin(1)
+            return self._finished(frames, textures.take(nearest))
+
         for signal in grown:
             frames = sliding_window_view(signal, padded, axis=-1)[:, ::window].swapaxes(0, 1)
-            frames = self._equalised(frames)
-            wanted = textures.take(cdist(Texture.of(frames[..., inner]).keys(), keys).argmin(1))
-            joined = _joined(self._finished(frames, wanted), window)[:, :needed]
-            if needed != length:
-                joined = self._stretched(joined, length, rng)
-            made.append(joined + wanted.offset.mean(0))
+            batches = np.array_split(frames, -(-len(frames) // BATCH))
+            joined = _joined(np.concatenate([finish(batch) for batch in batches]), window)[
+                :, :needed
+            ]
+            if speed != 1:
+                joined = self._stretched(joined, length + 2 * margin, rng)[:, margin:]
+            made.append(joined[:, :length] + rng.choice(textures.offset))
         return np.array(made)
 
     def _inner(self) -> slice:
@@ -107,13 +116,17 @@ class VibrationModel(Stored):
         def shape(samples: int) -> np.ndarray:
             return np.array([np.interp(fft.rfftfreq(samples), frequencies, f) for f in floors])
 
-        flat = fft.rfft(signal) / shape(signal.shape[-1])
+        flat = fft.rfft(
+            signal * tukey(signal.shape[-1], self._padded() / signal.shape[-1])
+        ) / shape(signal.shape[-1])
         # A slower shaft leaves the top of the band empty; noise fills it.
         spectrum = fft.rfft(rng.normal(size=(len(signal), length)), norm="ortho")
         spectrum *= np.median(np.abs(flat), axis=-1, keepdims=True)
         kept = min(flat.shape[-1], spectrum.shape[-1])
         spectrum[:, :kept] = flat[:, :kept]
-        return standard(fft.irfft(spectrum * shape(length), length)) * signal.std(-1, keepdims=True)
+        return standard(
+            fft.irfft(spectrum * shape(length), length), slice(self._padded(), -self._padded())
+        ) * signal.std(-1, keepdims=True)
 
 
 def _joined(frames: np.ndarray, hop: int) -> np.ndarray:

@@ -18,14 +18,14 @@ def delays(reference: np.ndarray, X: np.ndarray) -> np.ndarray:
     """
     length = X.shape[-1]
     stride = max(1, round(length / FINEST_POINTS))
-    spread = reference.std(-1, keepdims=True) + 1e-30
+    spread = X.std(-1, keepdims=True).max(0) + 1e-30
     pattern, others = _slopes(reference / spread, stride), _slopes(X / spread, stride)
     points = pattern.shape[-1]
     reach = int(points * LONGEST_DELAY)
     edges = np.unique(np.linspace(0, points, min(SEGMENTS, points // 4) + 1).astype(int))
     shifted = sliding_window_view(np.pad(others, ((0, 0), (0, 0), (reach, reach))), points, -1)
     misfit = sum((shifted[:, channel] - own) ** 2 for channel, own in enumerate(pattern))
-    costs = np.add.reduceat(misfit, edges[:-1], axis=-1) / ((pattern**2).sum() + 1e-30)
+    costs = np.add.reduceat(misfit, edges[:-1], axis=-1) / ((pattern**2).sum() + 1e-6)
     paths = _cheapest_paths(costs, points / len(edges)) * stride
     centres = (edges[1:] + edges[:-1]) / 2 * stride
     return np.array([np.interp(np.arange(length), centres, path) for path in paths])

@@ -1,0 +1,138 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rarefault
+from rarefault import io, simulate
+from rarefault.data import Dataset, folds
+
+
+@pytest.fixture
+def gases(tmp_path):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "ID": [f"T{number}" for number in range(70)],
+            "state": ["正常"] * 60 + ["007"] * 10,
+            "H2 (ppm)": rng.lognormal(3, 1, 70).round(1),
+            "starts": rng.poisson(20, 70),
+            "oil": rng.choice(["mineral", "ester"], 70),
+        }
+    )
+    frame.to_csv(tmp_path / "gases.csv", index=False)
+    return tmp_path / "gases.csv"
+
+
+@pytest.fixture(scope="module")
+def bearings():
+    return simulate.bearing({"healthy": 3, "outer": 1}, seconds=0.5)
+
+
+def new(data):
+    return data.take(data.synthetic)
+
+
+@pytest.mark.parametrize("method", ["synthesizer", "smote"])
+def test_a_table_is_written_as_read_and_filled_to_balance(cli, gases, tmp_path, method):
+    output = tmp_path / "more.csv"
+    done = cli("augment", gases, "-o", output, "--label", "state", "--method", method, "--json")
+    given, written = (pd.read_csv(path, dtype={"state": str}) for path in (gases, output))
+    assert json.loads(done.out)["classes"][1] == {"label": "007", "measured": 10, "synthetic": 50}
+    assert written.columns.tolist() == [*given, "synthetic"]
+    pd.testing.assert_frame_equal(written[~written.synthetic][given.columns], given)
+    assert written[written.synthetic].state.tolist() == ["007"] * 50
+    assert written[written.synthetic].ID.isna().all()
+
+
+def test_synthetic_rows_read_back_marked_and_never_reach_a_fold(gases, tmp_path):
+    rarefault.augment(gases, tmp_path / "more.csv", label="state", per_class=30)
+    data = rarefault.load(tmp_path / "more.csv", label="state")
+    assert data.synthetic.sum() == 60
+    assert {len(fold.train) + len(fold.test) for fold in folds(data)} == {70}
+
+
+def test_earlier_synthetic_rows_and_unlabelled_ones_are_kept_but_not_learnt_from():
+    X = np.r_[np.random.default_rng(0).random((20, 2)), np.full((20, 2), 100)]
+    marks = [False] * 30 + [True] * 10
+    data = Dataset.from_arrays(X, ["a"] * 20 + [None] * 10 + ["a"] * 10, synthetic=marks)
+    table = rarefault.augment(data, per_class=50).table
+    assert len(table) == 90
+    assert table[40:].max(axis=None) < 1
+
+
+@pytest.mark.parametrize("labels", [None, ["a", "b"] * 10])
+def test_balanced_or_unlabelled_data_is_doubled(labels):
+    data = Dataset.from_arrays(np.random.default_rng(0).random((20, 2)), labels)
+    assert rarefault.augment(data).synthetic.tolist() == [False] * 20 + [True] * 20
+
+
+def test_recordings_are_balanced_by_duration_and_keep_their_facts(bearings, tmp_path):
+    rarefault.augment(bearings, tmp_path / "more")
+    data = rarefault.load(tmp_path / "more")
+    made = new(data)
+    assert np.allclose(data.signals[0], bearings.signals[0])
+    assert made.labels.tolist() == ["outer", "outer"]
+    assert [signal.shape for signal in made.signals] == [(1, 6000)] * 2
+    assert (made.numbers("bpfo") == bearings.numbers("bpfo")[0]).all()
+    assert set(made.info["group"]) == {"synthetic"}
+
+
+def test_length_and_speed_can_be_chosen(bearings):
+    made = new(rarefault.augment(bearings, per_class=1, seconds=1.5, at_rpm=1500))
+    assert [signal.shape[1] for signal in made.signals] == [18_000] * 2
+    assert made.numbers("rpm").tolist() == [1500, 1500]
+
+
+def test_other_methods_add_single_windows(bearings):
+    made = new(rarefault.augment(bearings, method="oversample", per_class=3))
+    assert [signal.shape for signal in made.signals] == [(1, 1024)] * 6
+
+
+def test_graft_adds_faults_that_were_never_recorded(cli, bearings, tmp_path):
+    io.write_dataset(bearings, tmp_path / "rig")
+    options = ["--method", "graft", "--unseen", "inner,ball", "--per-class", 2]
+    assert cli("augment", tmp_path / "rig", "-o", tmp_path / "more", *options).code == 0
+    made = new(rarefault.load(tmp_path / "more"))
+    assert made.labels.tolist() == ["inner", "inner", "ball", "ball"]
+
+
+def test_transients_stay_whole():
+    made = new(rarefault.augment(simulate.breaker(3, samples=500), per_class=2))
+    assert [signal.shape for signal in made.signals] == [(1, 500)] * 10
+
+
+def test_a_series_gets_one_later_stretch_of_timestamped_rows(cli, tmp_path):
+    io.write_dataset(simulate.gearbox(days=5).without_labels(), tmp_path / "scada.csv")
+    done = cli("augment", tmp_path / "scada.csv", "-o", tmp_path / "more.csv", "--seconds", 86400)
+    rows = pd.read_csv(tmp_path / "more.csv", parse_dates=["time"])
+    times = rows.time[rows.synthetic]
+    assert done.code == 0
+    assert len(times) == 144
+    assert times.min() > rows.time[~rows.synthetic].max()
+    assert (times.diff()[1:] == pd.Timedelta("10min")).all()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--per-class", 10**12], "over the limit"),
+        (["--per-class", 0], "above 0"),
+        (["--method", "undersample"], "no method"),
+        (["--method", "graft"], "--unseen"),
+        (["--method", "smote", "--seconds", 1], "cannot choose"),
+        (["--seconds", 1], "does not apply"),
+        (["--at-rpm", 900], "is for vibration"),
+    ],
+)
+def test_bad_requests_are_refused_and_write_nothing(cli, gases, tmp_path, options, message):
+    done = cli("augment", gases, "-o", tmp_path / "more.csv", "--label", "state", *options)
+    assert (done.code, message in done.err) == (2, True)
+    assert not (tmp_path / "more.csv").exists()
+
+
+def test_the_input_is_never_replaced(cli, gases):
+    before = gases.read_bytes()
+    assert cli("augment", gases, "-o", gases, "--label", "state").code == 2
+    assert gases.read_bytes() == before
