@@ -1,0 +1,76 @@
+"""What the benchmarks share: their options, timing a fresh process, and Markdown tables."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+FOLDER = Path(__file__).absolute().parent
+PEERS = FOLDER.parent / ".venv-peers" / ("Scripts" if os.name == "nt" else "bin") / "python"
+Row = dict[str, str]
+
+
+class Run(NamedTuple):
+    seconds: float
+    output: str
+
+
+def run(*command: object, may_fall_short: bool = False, **environment: str) -> Run:
+    """Time a fresh process. The scorecard's scripts exit 1 where a score falls short."""
+    words = [str(word) for word in command]
+    start = time.perf_counter()
+    done = subprocess.run(
+        words, capture_output=True, text=True, errors="replace", env=os.environ | environment
+    )
+    seconds = time.perf_counter() - start
+    if done.returncode and not (may_fall_short and "short: " in done.stdout):
+        raise SystemExit(f"{' '.join(words)} failed:\n{done.stdout}{done.stderr}")
+    return Run(seconds, done.stdout)
+
+
+def compilation_cache(folder: Path | str) -> dict[str, str]:
+    """The environment for a cache like rarefault's own, but in this folder."""
+    return {
+        "JAX_COMPILATION_CACHE_DIR": str(folder),
+        "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0.1",
+    }
+
+
+def print_table(rows: Iterable[Row]) -> list[Row]:
+    """Print each row as soon as it is measured."""
+    printed: list[Row] = []
+    for row in rows:
+        if not printed:
+            print(f"| {' | '.join(row)} |\n|{'---|' * len(row)}")
+        print(f"| {' | '.join(row.values())} |", flush=True)
+        printed.append(row)
+    print()
+    return printed
+
+
+def parser_of(description: str | None, names: Collection[str]) -> argparse.ArgumentParser:
+    """A parser that takes any of `names`, and by default all of them."""
+
+    def known(name: str) -> str:
+        if name not in names:
+            raise argparse.ArgumentTypeError(f"choose from {', '.join(names)}")
+        return name
+
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("names", nargs="*", type=known, default=list(names), help=", ".join(names))
+    return parser
+
+
+def add_peer_python(parser: argparse.ArgumentParser) -> None:
+    def found(name: str) -> str:
+        if path := shutil.which(name):
+            return path
+        raise argparse.ArgumentTypeError(f"there is no {name}; `make bench` sets the peers up")
+
+    parser.add_argument("--peer-python", type=found, default=str(PEERS), metavar="PATH")
