@@ -71,11 +71,17 @@ def actuators(folder: Path) -> Cases:
 def turbine(folder: Path) -> Cases:
     """Half days after the first 100, as measured and with the gearbox's oil and bearing hotter."""
     data = rarefault.load(folder / "scada/R80721.csv")
-    days = stretches(data, 72)[0]
-    early = (days.info["start"] - days.info["start"].min()).dt.days.to_numpy() < TRAINING_DAYS
-    later = days.take(~early)
+    elapsed = (data.info["start"] - data.info["start"].min()).dt.total_seconds().to_numpy()
+    borders = ((TRAINING_DAYS * 86_400 - elapsed) * data.numbers("rate")).astype(int)
+    lengths = np.array([signal.shape[1] for signal in data.signals])
+    before, after = np.flatnonzero(borders > 0), np.flatnonzero(borders < lengths)
+    later = stretches(data.cut(after, borders[after].clip(min=0), lengths[after]), 72)[0]
     heat = OVERHEATING * np.isin(data.channels, ["Gost_avg", "Gb1t_avg"])[:, None]
-    yield days.take(early), later, replace(later, signals=[x + heat for x in later.signals])
+    yield (
+        data.cut(before, 0, borders[before]),
+        later,
+        replace(later, signals=[x + heat for x in later.signals]),
+    )
 
 
 SETS: dict[str, Callable[[Path], Cases]] = {

@@ -31,7 +31,7 @@ def test_harmonics_are_measured_against_the_fundamental():
 def test_a_transient_gives_its_timing_in_milliseconds(polarity):
     coil = np.interp(np.arange(4000), [0, 800, 1200, 2000, 3000, 3200], [0, 1.5, 0.9, 2, 2, 0])
     found = readings("transient", polarity * coil[None, None], 100_000, ["coil"])
-    assert found["ms to the dip in coil"] == pytest.approx(12, abs=0.1)
+    assert found["time in ms to the dip in coil"] == pytest.approx(12, abs=0.1)
     assert found["depth of the dip in coil"] == pytest.approx(0.6, abs=0.02)
 
 

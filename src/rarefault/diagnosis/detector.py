@@ -1,11 +1,12 @@
 """Telling abnormal from healthy where only healthy data exists."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from rarefault.data import Dataset, folds
+from rarefault.data import Dataset, Fold, folds
 from rarefault.diagnosis.describer import Describer
 from rarefault.diagnosis.distance import MOST_KEPT, Distance
 from rarefault.diagnosis.evidence import Evidence
@@ -17,8 +18,10 @@ from rarefault.diagnosis.held_out import (
 )
 from rarefault.diagnosis.recipe import Recipe
 from rarefault.diagnosis.sampling import by_recording, sample_windows, training_windows
+from rarefault.diagnosis.sensors import SensorCheck
 from rarefault.errors import InputError
 
+FOLDS = 5
 STEEPNESS = 6  # The odds of "abnormal" are the score to this power.
 # Where the healthy data cannot set the threshold, it is this far beyond the farthest of them.
 MARGIN = 1.2
@@ -37,23 +40,26 @@ class Detector(Recipe):
 
     def fit(self, data: Dataset, target: Dataset | None = None) -> Self:
         self.classes_ = np.array(["abnormal", "healthy"], object)
-        splits = folds(data, 5, self.random_state)
-        held: list[float] = []
-        for fold in splits:
-            test = held_out_stretches(fold.test, examples_needed(self.false_alarms))[0]
-            self._learn(fold.train)
-            for _, found in where_possible(self._distances, test, np.arange(len(test))):
-                held.extend([] if isinstance(found, InputError) else found)
         self._learn(data)
-        self.tested_ = len(held)
+        splits = folds(data, FOLDS, self.random_state)
+        held = list(self._held_out(data, splits))
+        self.tested_ = sum(map(len, held))
         self.split_ = next(iter(splits[0].how.values())) if held else "not measurable"
-        beyond_all = max(MARGIN * max(held), 1.0) if held else UNTESTED_THRESHOLD
-        threshold = alarm_threshold(np.array(held), self.false_alarms)
-        self.threshold_ = float(threshold or beyond_all)
+        if not held:
+            self.scales_, self.threshold_ = np.ones(1), UNTESTED_THRESHOLD
+            if self.describer_.heating:
+                self.scales_ = _scales(self._departures(data))
+            return self
+        departures = np.concatenate(held)
+        self.scales_ = _scales(departures) if self.describer_.heating else np.ones(1)
+        distances = np.linalg.norm(departures / self.scales_, axis=1)
+        beyond_all = max(MARGIN * float(distances.max()), 1.0)
+        self.threshold_ = alarm_threshold(distances, self.false_alarms) or beyond_all
         return self
 
     def probabilities(self, data: Dataset) -> np.ndarray:
-        odds = (self._distances(data) / self.threshold_).clip(max=1e30) ** STEEPNESS
+        distances = np.linalg.norm(self._departures(data) / self.scales_, axis=1)
+        odds = (distances / self.threshold_).clip(max=1e30) ** STEEPNESS
         return np.c_[odds, np.ones(len(odds))] / (1 + odds[:, None])
 
     @staticmethod
@@ -76,7 +82,7 @@ class Detector(Recipe):
         followers, drivers = (", ".join(names[at]) for at in (heating.followers, heating.drivers))
         return f"detector: residuals of {followers}, predicted from {drivers}"
 
-    def _learn(self, data: Dataset) -> None:
+    def _learn(self, data: Dataset) -> Self:
         rng, codes = np.random.default_rng(self.random_state), np.zeros(len(data), int)
         self.describer_ = describer = Describer.fit(data)
         X, codes = training_windows(describer.windowing, data, codes, MOST_KEPT // 2, rng, 0.5)
@@ -84,9 +90,31 @@ class Detector(Recipe):
         rows = describer.levels(X)
         self.distance_ = Distance.fit(rows, whiten=True, tolerances=describer.tolerances(rows))
         self.evidence_ = Evidence.fit(describer.readings(X), codes, np.array([True]), "healthy")
+        return self
 
-    def _distances(self, data: Dataset) -> np.ndarray:
+    def _held_out(self, data: Dataset, splits: list[Fold]) -> Iterator[np.ndarray]:
+        rng = np.random.default_rng(self.random_state)
+        sensors = SensorCheck.fit(data, rng) if data.kind == "series" else None
+        for fold in splits:
+            test = held_out_stretches(fold.test, examples_needed(self.false_alarms))[0]
+            if sensors:  # A standstill gets no answer, so it has no say in the threshold.
+                test = test.take(sensors.problems(test) == "")
+            refitted = replace(self)._learn(fold.train)
+            if refitted.describe() == self.describe():  # Else it watches other temperatures.
+                results = where_possible(refitted._departures, test, np.arange(len(test)))
+                yield from (found for _, found in results if not isinstance(found, InputError))
+
+    def _departures(self, data: Dataset) -> np.ndarray:
+        """For each example, a column for each watched temperature, or else one distance."""
         X, owners = sample_windows(self.describer_.windowing, data)
+        rows = self.describer_.levels(X)
+        if self.describer_.heating:
+            return by_recording(np.abs(rows), owners)
         # Operations come in kinds, such as two directions of a stroke, and some vary much more.
         measure = self.distance_.relative if data.kind == "transient" else self.distance_.measure
-        return by_recording(measure(self.describer_.levels(X)), owners)
+        return by_recording(measure(rows), owners)[:, None]
+
+
+def _scales(departures: np.ndarray) -> np.ndarray:
+    """A scale that heeds the tail, so that one temperature's rare spikes blunt no others."""
+    return np.maximum((departures**4).mean(0) ** 0.25, 1e-12)

@@ -12,7 +12,8 @@ def summary_text(facts: dict[str, Any]) -> str:
     lines += [*_aligned(_class_rows(facts)), ""]
     if facts["synthetic"]:
         lines.append(f"{facts['synthetic']} synthetic examples were trained on, and never tested.")
-    if "split" not in (facts["false_alarms"] or {}):
+    detecting = "split" in (facts["false_alarms"] or {})
+    if facts["held_out"] or not (detecting or facts["target"]):
         lines.append(_accuracy(facts["held_out"]))
     if facts["false_alarms"]:
         lines.append(alarm_note(facts["false_alarms"]))
@@ -55,7 +56,8 @@ def _input(facts: dict[str, Any]) -> str:
 
 def _class_rows(facts: dict[str, Any]) -> list[list[str]]:
     held = facts["held_out"] or {"recall": {}}
-    rows = [["class", "examples", "held-out recall", "tested", "split by"]]
+    examples = {"table": "rows", "series": "stretches"}.get(facts["kind"], "recordings")
+    rows = [["class", examples, "held-out recall", "tested", "split by"]]
     for label, count in facts["classes"].items():
         figures = ["not measurable", "", ""]
         if label in held["recall"]:

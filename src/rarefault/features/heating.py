@@ -13,7 +13,7 @@ STEPS_A_WINDOW = 12
 LEAST_INERTIA = 0.12
 RIDGE = 1e-4
 USUAL_RANGE = (0.02, 0.98)
-DOUBT = 0.5  # The share by which an extrapolation may be off.
+DOUBT = 0.8  # The share by which an extrapolation may be off.
 
 
 @dataclass

@@ -28,7 +28,7 @@ def transient_features(
     dips = _dips(travel)
     measures["depth of the dip in"] = dips.max(-1)
     for event, points in _events(travel, dips).items():
-        measures[f"{unit} {event}"] = points * step
+        measures[f"time in {unit} {event}"] = points * step
     parts = np.array_split(curves, min(PARTS, curves.shape[-1]), axis=-1)
     for number, part in enumerate(parts):
         measures[f"level at {(number + 0.5) / len(parts):.0%} of"] = part.mean(-1)

@@ -13,14 +13,15 @@ from rarefault.report import plots
 from rarefault.report.blocks import Block, Note, Table
 from rarefault.report.page import Report
 
-SHOWN, LISTED, READINGS, CHANNELS = 12, 200, 6, 4
+SHOWN, LISTED, READINGS, CHANNELS = 12, 200, 6, 8
+UNREMARKABLE = 2  # Healthy examples shown, and problems.
 PLOTTED_SAMPLES = {"vibration": 8192, "current": 400}
 
 
 class Showcase:
     """Keeps the few examples worth plotting while batches stream by.
 
-    Problems and faults come before healthy answers, and every kind of answer gets its turn.
+    Faults come before healthy answers and problems, and every kind of answer gets its turn.
     """
 
     def __init__(self, model: Model) -> None:
@@ -31,11 +32,13 @@ class Showcase:
     def consider(self, examples: Dataset, answers: pd.DataFrame) -> None:
         both = pd.concat([*self.answers, answers], ignore_index=True)
         examples = Dataset.concat([*self.examples, examples])
-        healthy = both["prediction"].isin(self.model.recipe.classes_[self.model.healthy])
+        unremarkable = both["prediction"].isin(self.model.recipe.classes_[self.model.healthy])
+        unremarkable |= both["prediction"].isna()
         sureness = both["confidence"].fillna(1).groupby(both["prediction"].astype(str).fillna(""))
         turns = sureness.rank(method="first", ascending=False)
-        kept = np.lexsort((healthy, turns))[:SHOWN]
-        kept = kept[np.argsort(healthy.to_numpy()[kept], kind="stable")]
+        order = np.lexsort((turns, unremarkable))
+        wanted = order[(~unremarkable | (turns <= UNREMARKABLE)).to_numpy()[order]]
+        kept = wanted[:SHOWN]
         self.examples, self.answers = [examples.take(kept)], [both.iloc[kept]]
 
     def write(self, folder: PathLike, answers: pd.DataFrame, inputs: Iterable[PathLike]) -> Path:
@@ -60,31 +63,31 @@ def evidence_blocks(model: Model, example: Dataset, answer: pd.Series) -> list[B
     """Plots and readings behind one row of the answers. `example` holds that example alone."""
     example, unusable = model.intake.conform(example)
     if answer["problem"]:
-        plotted = [] if unusable[0] else _signal_plots(model, example)
+        plotted = [] if unusable[0] else _signal_plots(model, example, expected=False)
         return [Note(answer["problem"], "warning"), *plotted]
     classes = model.recipe.classes_.tolist()
     pick = classes.index(answer["prediction"])
     blocks: list[Block] = [Note(answer["reason"], "good" if model.healthy[pick] else "bad")]
     if answer["novel"]:
         blocks.append(Note("It is unlike anything in training, so this is a guess.", "warning"))
-    blocks += _signal_plots(model, example)
+    blocks += _signal_plots(model, example, expected=True)
     for recipe in getattr(model.recipe, "fitted_", []):
         if isinstance(recipe, VibrationRecipe):
             axis, heights, marks = recipe.envelope(example, 0)
             unit = "Hz" if recipe.rhythms_.rpm is None else "multiples of shaft speed"
             curve, title = {"envelope": heights}, "Envelope spectrum"
             return [*blocks, plots.lines(curve, title, unit, "× noise floor", x=axis, marks=marks)]
-    chances = {label: answer[f"p_{label}"] for label in classes}
+    chances = {label: round(answer[f"p_{label}"], 3) for label in classes}
     return [*blocks, plots.bars(chances, "Probabilities"), _readings(model, example, pick)]
 
 
 def _heading(answer: pd.Series) -> str:
     names = answer.index[: answer.index.get_loc("prediction")].drop("end", errors="ignore")
-    place = ", ".join(str(answer[name]) for name in names) or "Example"
+    place = ", ".join(dict.fromkeys(str(answer[name]) for name in names)) or "Example"
     return f"{place}: {'no answer' if answer['problem'] else answer['prediction']}"
 
 
-def _signal_plots(model: Model, example: Dataset) -> list[Block]:
+def _signal_plots(model: Model, example: Dataset, *, expected: bool) -> list[Block]:
     if example.kind == "table":
         return []
     signal, rate = (
@@ -99,7 +102,7 @@ def _signal_plots(model: Model, example: Dataset) -> list[Block]:
     if example.kind != "series":
         return [plots.lines(curves, "Signal", unit, model.intake.unit or "", x=time)]
     heating = model.recipe.describer_.heating if isinstance(model.recipe, Detector) else None
-    if heating is None:
+    if heating is None or not expected:
         return [plots.lines({n: c}, n, unit, x=time) for n, c in list(curves.items())[:CHANNELS]]
     pairs = zip(heating.followers[:CHANNELS], heating.excess(signal[None])[0], strict=False)
     return [
