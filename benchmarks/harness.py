@@ -7,6 +7,7 @@ import subprocess
 import time
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from statistics import geometric_mean
 from typing import NamedTuple
 
 FOLDER = Path(__file__).absolute().parent
@@ -22,6 +23,8 @@ class Run(NamedTuple):
 def run(*command: object, may_fall_short: bool = False, **environment: str) -> Run:
     """Time a fresh process. The scorecard's scripts exit 1 where a score falls short."""
     words = [str(word) for word in command]
+    if not shutil.which(words[0]):
+        raise SystemExit(f"There is no {words[0]}. Run `make bench`, or give --peer-python.")
     start = time.perf_counter()
     done = subprocess.run(
         words, capture_output=True, text=True, errors="replace", env=os.environ | environment
@@ -38,6 +41,14 @@ def compilation_cache(folder: Path | str) -> dict[str, str]:
         "JAX_COMPILATION_CACHE_DIR": str(folder),
         "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0.1",
     }
+
+
+def speed_up(ours: float, theirs: float) -> str:
+    return f"{theirs / ours:.2f}×"
+
+
+def mean_speed_up(rows: Iterable[Row], column: str) -> str:
+    return f"{geometric_mean(float(row[column].removesuffix('×')) for row in rows):.2f}×"
 
 
 def print_table(rows: Iterable[Row]) -> list[Row]:
@@ -68,9 +79,4 @@ def parser_of(description: str | None, names: Collection[str]) -> argparse.Argum
 
 
 def add_peer_python(parser: argparse.ArgumentParser) -> None:
-    def found(name: str) -> str:
-        if path := shutil.which(name):
-            return path
-        raise argparse.ArgumentTypeError(f"there is no {name}; `make bench` sets the peers up")
-
-    parser.add_argument("--peer-python", type=found, default=str(PEERS), metavar="PATH")
+    parser.add_argument("--peer-python", default=PEERS, help="the Python that has the peers")

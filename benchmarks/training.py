@@ -15,11 +15,11 @@ import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import geometric_mean
 from tempfile import TemporaryDirectory
 
+import harness
 import numpy as np
-from harness import FOLDER, Row, add_peer_python, compilation_cache, parser_of, print_table, run
+from harness import FOLDER, Row, mean_speed_up, speed_up
 
 from rarefault import simulate
 from rarefault.data import Windowing
@@ -90,14 +90,14 @@ class Contest:
             "rarefault, cold cache": _in_parts(cold),
             "rarefault, warm cache": _in_parts(warm),
             "PyTorch" if share == 1 else f"PyTorch, extrapolated from {share:.0%}": _in_parts(twin),
-            "cold": f"{twin['total'] / cold['total']:.2f}×",
-            "warm": f"{twin['total'] / warm['total']:.2f}×",
+            "cold": speed_up(cold["total"], twin["total"]),
+            "warm": speed_up(warm["total"], twin["total"]),
         }
 
     def _ours(self, *more: object, device: str, cache: str) -> dict[str, float]:
         steps = ("--steps", self.options.steps) if self.options.steps else ()
         command = (sys.executable, FOLDER / "our_training.py", self.method, self.data, *steps)
-        environment = compilation_cache(self.folder / cache) | {"JAX_PLATFORMS": device}
+        environment = harness.compilation_cache(self.folder / cache) | {"JAX_PLATFORMS": device}
         return _figures(*command, *more, **environment)
 
     def _theirs(self, action: str, *more: object) -> dict[str, float]:
@@ -107,7 +107,7 @@ class Contest:
 
 
 def _figures(*command: object, **environment: str) -> dict[str, float]:
-    seconds, output = run(*command, **environment)
+    seconds, output = harness.run(*command, **environment)
     return json.loads(output) | {"total": seconds}
 
 
@@ -126,19 +126,18 @@ def rows(options: argparse.Namespace) -> Iterator[Row]:
 
 
 def main() -> None:
-    parser = parser_of(__doc__, DATA)
-    add_peer_python(parser)
+    parser = harness.parser_of(__doc__, DATA)
+    harness.add_peer_python(parser)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu", help="for both sides")
     parser.add_argument("--share", type=float, default=1.0, help="of PyTorch's steps to time")
     parser.add_argument("--steps", type=int, help="in place of each method's default")
     parser.add_argument("--check-only", action="store_true", help="compare losses; time nothing")
     options = parser.parse_args()
-    printed = print_table(rows(options))
+    printed = harness.print_table(rows(options))
     if not options.check_only:
         print(f"Seconds on {options.device}: total (start-up + compiling + training).")
         for cache in ("cold", "warm"):
-            mean = geometric_mean(float(row[cache].removesuffix("×")) for row in printed)
-            print(f"Geometric mean speed-up with a {cache} cache: {mean:.2f}×.")
+            print(f"Geometric mean speed-up with a {cache} cache: {mean_speed_up(printed, cache)}.")
 
 
 if __name__ == "__main__":

@@ -55,16 +55,18 @@ def check(twin: nn.Module, record: NpzFile) -> dict[str, float]:
 
 def timed(twin: nn.Module, record: NpzFile, share: float) -> dict[str, float]:
     """Seconds of training, and those that the steps left out would have added."""
-    start, left_out = time.perf_counter(), 0.0
+    training = left_out = 0.0
     for schedule, steps in zip(twin.schedules(), record["steps"].tolist(), strict=True):
         count = min(steps, max(2, round(share * steps)))
-        history = train(schedule, count)
+        history, start = train(schedule, count), time.perf_counter()
         # The first step, which sets things up, is slower than the rest and must not be scaled.
         finish(next(history))
         settled = time.perf_counter()
         finish(deque(history, maxlen=1)[0])
-        left_out += (steps - count) * (time.perf_counter() - settled) / (count - 1)
-    return {"training": time.perf_counter() - start, "left_out": left_out}
+        end = time.perf_counter()
+        training += end - start
+        left_out += (steps - count) * (end - settled) / (count - 1)
+    return {"training": training, "left_out": left_out}
 
 
 def finish(losses: list[Tensor]) -> None:
