@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from rarefault import generators, io, nn
+from rarefault import generators, io, limits, nn
 from rarefault.atomic import PathLike, check_output
 from rarefault.data import Dataset
 from rarefault.errors import InputError, check_choice
-from rarefault.workflows.new_examples import Order, new_examples
+from rarefault.workflows.new_examples import MOST_RECORDINGS, Order, new_examples
 
 METHODS = [*(name for name in generators.METHODS if name != "undersample"), "graft"]
 USUAL_GRAFTS = 20
@@ -64,6 +64,10 @@ def _check(order: Order, unseen: Sequence[str]) -> None:
     if (order.method == "graft") != bool(unseen):
         raise InputError(
             "--method graft and --unseen go together, as in --method graft --unseen inner,outer."
+        )
+    if unseen and order.per_class:
+        limits.check(
+            order.per_class * len(unseen), MOST_RECORDINGS, "New recordings", "Ask for fewer."
         )
     if order.method != "synthesizer" and (order.seconds or order.at_rpm):
         raise InputError(

@@ -119,7 +119,7 @@ def _classes(data: Dataset, everyone: bool = False) -> Iterator[tuple[Dataset, f
     balanced = everyone or totals.min() >= BALANCED * totals.max()
     for code in np.unique(codes[~data.synthetic]):
         lacking = totals[code] if balanced else totals.max() - totals[code]
-        yield data.take((codes == code) & ~data.synthetic), lacking
+        yield data.take((codes == code) & ~data.synthetic), float(lacking)
 
 
 def _sizes(data: Dataset) -> np.ndarray:

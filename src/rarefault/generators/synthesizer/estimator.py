@@ -60,9 +60,8 @@ class Synthesizer(Generator):
         self._check_recordings(model, count, samples, speed)
         options = {} if speed == 1 else {"speed": speed}
         made, rng = np.empty((count, len(self.scales_), samples), self.dtype_), self._next_rng()
-        for batch in np.array_split(
-            made, -(-count // _most_at_once(made[0].size, RECORDINGS_AT_ONCE))
-        ):
+        size = _most_at_once(made[0].size, RECORDINGS_AT_ONCE)
+        for batch in np.split(made, range(size, count, size)):
             batch[:] = self._as_measured(model.record(len(batch), samples, rng, **options))
         return made
 
@@ -91,9 +90,10 @@ class Synthesizer(Generator):
 
     def _sample(self, codes: np.ndarray, rng: Rng) -> np.ndarray:
         made = np.empty((len(codes), *self.shape_))
+        size = _most_at_once(made[0].size)
         for code in np.unique(codes):
             rows = np.flatnonzero(codes == code)
-            for batch in np.array_split(rows, -(-len(rows) // _most_at_once(made[0].size))):
+            for batch in np.split(rows, range(size, len(rows), size)):
                 drawn = self._as_measured(self.models_[code].sample(len(batch), rng))
                 made[batch] = drawn.reshape(len(batch), *self.shape_)
         return made

@@ -48,7 +48,7 @@ class Forest(Stored):
 
     def companions(self, features: np.ndarray, rng: Rng) -> np.ndarray:
         """For each row of `features`, LEAF_SIZE training rows from its leaf in a random tree."""
-        tree = rng.integers(len(self.splits))
+        tree = int(rng.integers(len(self.splits)))
         leaves = self._descend(tree, features.astype(np.float32))
         first = np.searchsorted(self.leaves[tree], leaves)[:, None]
         sizes = np.searchsorted(self.leaves[tree], leaves, "right")[:, None] - first

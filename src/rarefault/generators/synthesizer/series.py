@@ -13,10 +13,10 @@ from rarefault.stored import Stored
 MEMORY, STEP = 12, 6  # Rows looked back on, and rows added at a time.
 MOST_MOMENTS = 12_000
 MOMENTUM = 0.5  # The share of a linear forecast that is trusted in every regime.
-PULL = 0.5
+PULL = 0.5  # Of the jitter, a row.
 CANDIDATES = 16
 GROUP_SIZE = 5
-BATCH = 256
+BATCH_VALUES, LARGEST_BATCH = 2**17, 256
 
 
 @dataclass
@@ -63,7 +63,8 @@ class SeriesModel(Stored):
         spread = characters.std(0) + 1e-9
         wanted = self.neighbourhoods.mix(characters, count, rng) / spread
         made = []
-        for batch in np.array_split(wanted, -(-count // BATCH)):
+        size = np.clip(BATCH_VALUES // self.windows[0].size, 1, LARGEST_BATCH)
+        for batch in np.split(wanted, range(size, count, size)):
             runs = self._run(CANDIDATES * len(batch), self.windows.shape[-1], rng)
             made.append(runs[pair_off(batch, _character(runs) / spread)])
         return np.concatenate(made) * self.units

@@ -43,7 +43,7 @@ class VibrationModel(Stored):
         grow, inner = grower(self._unit_windows(), rng), self._inner()
         textures = self._textures(count, rng)
         made = []
-        for rows in np.array_split(np.arange(count), -(-count // BATCH)):
+        for rows in np.split(np.arange(count), range(BATCH, count, BATCH)):
             wanted = textures.take(rows)
             signals = self._equalised(grow(CANDIDATES * len(rows), self._padded()))
             signals = signals[pair_off(wanted.keys(), Texture.of(signals[..., inner]).keys())]
@@ -66,12 +66,10 @@ class VibrationModel(Stored):
 
         for signal in grown:
             frames = sliding_window_view(signal, padded, axis=-1)[:, ::window].swapaxes(0, 1)
-            batches = np.array_split(frames, -(-len(frames) // BATCH))
-            joined = _joined(np.concatenate([finish(batch) for batch in batches]), window)[
-                :, :needed
-            ]
+            batches = np.split(frames, range(BATCH, len(frames), BATCH))
+            joined = _joined(np.concatenate([finish(batch) for batch in batches]), window)
             if speed != 1:
-                joined = self._stretched(joined, length + 2 * margin, rng)[:, margin:]
+                joined = self._stretched(joined[:, :needed], length + 2 * margin, rng)[:, margin:]
             made.append(joined[:, :length] + rng.choice(textures.offset))
         return np.array(made)
 
@@ -116,17 +114,15 @@ class VibrationModel(Stored):
         def shape(samples: int) -> np.ndarray:
             return np.array([np.interp(fft.rfftfreq(samples), frequencies, f) for f in floors])
 
-        flat = fft.rfft(
-            signal * tukey(signal.shape[-1], self._padded() / signal.shape[-1])
-        ) / shape(signal.shape[-1])
+        samples, margin = signal.shape[-1], self._padded()
+        flat = fft.rfft(signal * tukey(samples, margin / samples)) / shape(samples)
         # A slower shaft leaves the top of the band empty; noise fills it.
         spectrum = fft.rfft(rng.normal(size=(len(signal), length)), norm="ortho")
         spectrum *= np.median(np.abs(flat), axis=-1, keepdims=True)
         kept = min(flat.shape[-1], spectrum.shape[-1])
         spectrum[:, :kept] = flat[:, :kept]
-        return standard(
-            fft.irfft(spectrum * shape(length), length), slice(self._padded(), -self._padded())
-        ) * signal.std(-1, keepdims=True)
+        stretched = standard(fft.irfft(spectrum * shape(length), length), slice(margin, -margin))
+        return stretched * signal.std(-1, keepdims=True)
 
 
 def _joined(frames: np.ndarray, hop: int) -> np.ndarray:
