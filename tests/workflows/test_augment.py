@@ -90,6 +90,13 @@ def test_other_methods_add_single_windows(bearings):
     assert [signal.shape for signal in made.signals] == [(1, 1024)] * 6
 
 
+def test_a_neural_method_trains_for_the_given_steps_and_keeps_a_checkpoint(gases, tmp_path):
+    folder = tmp_path / "state"
+    data = rarefault.augment(gases, label="state", method="vae", steps=5, checkpoint=folder)
+    assert new(data).labels.tolist() == ["007"] * 50
+    assert any(folder.iterdir())
+
+
 def test_graft_adds_faults_that_were_never_recorded(cli, bearings, tmp_path):
     io.write_dataset(bearings, tmp_path / "rig")
     options = ["--method", "graft", "--unseen", "inner,ball", "--per-class", 2]
@@ -122,6 +129,7 @@ def test_a_series_gets_one_later_stretch_of_timestamped_rows(cli, tmp_path):
         (["--method", "undersample"], "no method"),
         (["--method", "graft"], "--unseen"),
         (["--method", "smote", "--seconds", 1], "cannot choose"),
+        (["--steps", 5], "trains no network"),
         (["--seconds", 1], "does not apply"),
         (["--at-rpm", 900], "is for vibration"),
     ],

@@ -26,6 +26,7 @@ def command(
     unseen: Annotated[
         str | None, Option(help="For graft, the defects to simulate: inner,outer,ball,cage.")
     ] = None,
+    steps: Annotated[int | None, Option(help="A neural method's training length.")] = None,
     kind: options.Kind = None,
     label: options.Label = None,
     group: options.Group = None,
@@ -47,6 +48,7 @@ def command(
         seconds=seconds,
         at_rpm=at_rpm,
         unseen=options.names(unseen),
+        steps=steps,
         checkpoint=checkpoint,
         seed=seed,
         kind=kind,

@@ -25,6 +25,7 @@ def augment(
     seconds: float | None = None,
     at_rpm: float | None = None,
     unseen: Sequence[str] = (),
+    steps: int | None = None,
     checkpoint: PathLike | None = None,
     seed: int = 0,
     **reading: Any,
@@ -33,9 +34,10 @@ def augment(
 
     Each class gets `per_class` new examples, or else enough to match the largest. `seconds` is
     the length of a new recording, and `at_rpm` its shaft speed. The method `graft` simulates the
-    `unseen` bearing defects. `reading` holds options of `rarefault.load`.
+    `unseen` bearing defects. `steps` is a neural method's training length.
+    `reading` holds options of `rarefault.load`.
     """
-    order = Order(method, per_class, seconds, at_rpm, seed)
+    order = Order(method, per_class, seconds, at_rpm, steps, seed)
     _check(order, unseen)
     if not isinstance(data, Dataset):
         data = io.load(data, **reading)
@@ -57,7 +59,12 @@ def augment(
 
 def _check(order: Order, unseen: Sequence[str]) -> None:
     check_choice("method", order.method, METHODS)
-    amounts = {"--per-class": order.per_class, "--seconds": order.seconds, "--at-rpm": order.at_rpm}
+    amounts = {
+        "--per-class": order.per_class,
+        "--seconds": order.seconds,
+        "--at-rpm": order.at_rpm,
+        "--steps": order.steps,
+    }
     for option, amount in amounts.items():
         if amount is not None and not 0 < amount < np.inf:
             raise InputError(f"{option} is {amount}. Give a number above 0.")
@@ -65,6 +72,10 @@ def _check(order: Order, unseen: Sequence[str]) -> None:
         raise InputError(
             "--method graft and --unseen go together, as in --method graft --unseen inner,outer."
         )
+    if order.steps and (
+        unseen or "steps" not in generators.make(order.method, "table").get_params()
+    ):
+        raise InputError(f"{order.method} trains no network. Leave out --steps.")
     if unseen and order.per_class:
         limits.check(
             order.per_class * len(unseen), MOST_RECORDINGS, "New recordings", "Ask for fewer."

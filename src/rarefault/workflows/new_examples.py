@@ -28,6 +28,7 @@ class Order:
     per_class: int | None
     seconds: float | None
     at_rpm: float | None
+    steps: int | None
     seed: int
 
 
@@ -80,7 +81,8 @@ def _windows(data: Dataset, measured: Dataset, order: Order, windowing: Windowin
     _check_size(batches)
     X, owners = windowing.cut(measured, keep_offset=True)
     y = None if measured.labels is None else measured.labels[owners]
-    generator = generators.make(order.method, data.kind, order.seed).fit(X, y)
+    options = {"steps": order.steps} if order.steps else {}
+    generator = generators.make(order.method, data.kind, order.seed, **options).fit(X, y)
     rate = {"rate": windowing.rate} if windowing.rate else {}
     return [
         _marked(batch.like, generator.sample(batch.count, _label(batch.like)), **rate)
