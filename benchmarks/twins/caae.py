@@ -13,7 +13,7 @@ from twins.losses import as_fake, as_real
 
 BATCH_SIZE, CODE_SIZE, FILTERS, WIDTH = 64, 8, 16, 128
 FROM_PRIOR = BATCH_SIZE // 2
-CODE_NOISE, CLASS_WEIGHT = 0.03, 0.3
+CODE_NOISE, CLASS_WEIGHT = 0.03, 0.1
 
 
 class Encoder(nn.Module):

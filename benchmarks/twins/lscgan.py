@@ -12,7 +12,7 @@ from twins.losses import squared_slopes
 
 BATCH_SIZE, CODE_SIZE, WIDTH = 64, 16, 128
 ADAM = (1e-3, 0.5, 0.99)
-SLOPE_PENALTY = 0.1
+SLOPE_PENALTY = 0.2
 
 
 class Twin(nn.Module):

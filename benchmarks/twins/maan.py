@@ -14,8 +14,8 @@ from twins.loop import Batch, Examples, Schedule, Update
 
 BATCH_SIZE, SAMPLES, STRIDE = 32, 1024, 16
 WIDTHS = (16, 16, 16, 24, 24, 32, 32, 64, 64)
-GLOBAL_WEIGHT, LOCAL_WEIGHT, CLEARLY_UNEVEN = 0.05, 0.25, 0.5
-SPEED_CHANGE, LINE_NOISE = 0.015, 0.5
+GLOBAL_WEIGHT, LOCAL_WEIGHT, UNEVEN = 0.05, 0.25, 0.3
+SPEED_CHANGE, LINE_NOISE = 0.04, 0.35
 
 
 class Block(nn.Module):
@@ -96,7 +96,7 @@ def source_weights(labels: Tensor, target_probabilities: Tensor) -> Tensor:
     count, classes = labels.shape
     shares = target_probabilities.mean(0)
     unevenness = classes * shares.square().sum() - 1 - (classes - 1) / count
-    trust = (unevenness / CLEARLY_UNEVEN).clamp(0, 1)
+    trust = (unevenness / UNEVEN - 1).clamp(0, 1)
     weights = labels @ (1 + trust * (classes * shares - 1))
     return weights / (weights.mean() + 1e-6)
 
