@@ -50,7 +50,7 @@ class OneAnswer:
 
     verdict_ = ""
 
-    def __init__(self, method, **options):
+    def __init__(self, method, *options):
         self.answer = int(method != "none")
 
     def fit(self, source, target):

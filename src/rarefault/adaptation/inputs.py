@@ -11,7 +11,7 @@ from rarefault.errors import check_choice
 
 LINE_SHARE = 400 / 1024  # An analyser's 400 lines from 1024 samples.
 FLOOR = 0.02  # Of the mean line. It keeps noise from deciding how the empty bands look.
-SPEED_CHANGE, LINE_NOISE, FAINTEST_PEAKS = 0.015, 0.5, 0.3
+SPEED_CHANGE, LINE_NOISE, FAINTEST_PEAKS = 0.04, 0.35, 0.3
 
 
 def fused(X: np.ndarray, inputs: str, given_lines: int = 0, tuned: bool = True) -> np.ndarray:

@@ -11,7 +11,7 @@ from rarefault.adaptation.deep import Pass, SourceOnly
 
 GLOBAL_WEIGHT, LOCAL_WEIGHT = 0.05, 0.25
 DISCRIMINATOR_WIDTH = 32
-CLEARLY_UNEVEN = 0.5  # As when a third of the classes are absent.
+UNEVEN = 0.3  # As with a quarter of the classes absent. Twice this is trusted in full.
 
 
 class MAAN(SourceOnly):
@@ -55,6 +55,6 @@ def _source_weights(seen: Pass) -> Array:
     count, classes = seen.source_labels.shape
     shares = seen.probabilities[count:].mean(0)
     unevenness = classes * jnp.square(shares).sum() - 1 - (classes - 1) / count
-    trust = jnp.clip(unevenness / CLEARLY_UNEVEN, 0, 1)
+    trust = jnp.clip(unevenness / UNEVEN - 1, 0, 1)
     weights = seen.source_labels @ (1 + trust * (classes * shares - 1))
     return weights / (weights.mean() + 1e-6)

@@ -1,11 +1,15 @@
 """A small convolutional classifier with a wide first kernel."""
 
 import equinox as eqx
+import jax.numpy as jnp
+import numpy as np
 from jax import Array
 from numpy.random import Generator as Rng
 
 from rarefault import nn
 from rarefault.classifiers.neural import NeuralClassifier
+
+BANDS, DEEP_SAY = 32, 0.2
 
 
 class ConvBody(eqx.Module):
@@ -29,8 +33,33 @@ class ConvBody(eqx.Module):
         return self.layers(x).mean(1)
 
 
-class CNN(NeuralClassifier):
-    """The diagnosis CNN of the CWGAN paper's comparison. Use it where windows are plentiful."""
+class TwoPathBody(eqx.Module):
+    """A ConvBody's features beside the log energies of a bank of tones, which then learns too.
 
-    def _body(self, rng: Rng) -> ConvBody:
-        return ConvBody(rng, self._channels)
+    The energies carry from one load to another better than deep features do, so they lead.
+    """
+
+    deep: ConvBody
+    bank: nn.Conv
+    width: int = eqx.field(static=True)
+
+    def __init__(self, rng: Rng, channels: int) -> None:
+        self.deep = ConvBody(rng, channels)
+        angles = np.pi * np.outer(np.arange(2 * BANDS), np.arange(BANDS) + 0.5) / BANDS
+        tones = np.hanning(2 * BANDS)[:, None] * np.c_[np.cos(angles), np.sin(angles)]
+        bank = nn.Conv(rng, 1, 2 * BANDS, 2 * BANDS, BANDS)
+        self.bank = eqx.tree_at(lambda layer: layer.kernel, bank, tones[:, None].astype("f"))
+        self.width = self.deep.width + BANDS * channels
+
+    def __call__(self, x: Array) -> Array:
+        each_channel = x.swapaxes(1, 2).reshape(-1, x.shape[1], 1)
+        energies = jnp.square(self.bank(each_channel)).mean(1).reshape(-1, 2, BANDS).sum(1)
+        levels = jnp.log(energies + 1e-3 * energies.mean(1, keepdims=True) + 1e-9)
+        return jnp.concatenate([levels.reshape(len(x), -1), DEEP_SAY * self.deep(x)], 1)
+
+
+class CNN(NeuralClassifier):
+    """The classifier of the CWGAN paper's comparison, on raw windows."""
+
+    def _body(self, rng: Rng) -> TwoPathBody:
+        return TwoPathBody(rng, self._channels)

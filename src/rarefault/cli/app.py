@@ -3,7 +3,6 @@
 import sys
 import warnings
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import typer
@@ -32,8 +31,7 @@ app = typer.Typer(
 )
 app.callback()(lambda: None)
 for name in COMMANDS:
-    if find_spec(f"rarefault.cli.{name}"):
-        app.command(name)(import_module(f"rarefault.cli.{name}").command)
+    app.command(name)(import_module(f"rarefault.cli.{name}").command)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -26,7 +26,7 @@ def command(
     unseen: Annotated[
         str | None, Option(help="For graft, the defects to simulate: inner,outer,ball,cage.")
     ] = None,
-    steps: Annotated[int | None, Option(help="A neural method's training length.")] = None,
+    steps: options.Steps = None,
     kind: options.Kind = None,
     label: options.Label = None,
     group: options.Group = None,

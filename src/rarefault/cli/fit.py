@@ -28,6 +28,7 @@ def command(
     false_alarms: Annotated[
         float | None, Option(help="The share of healthy examples that may be called faulty.")
     ] = None,
+    steps: options.Steps = None,
     kind: options.Kind = None,
     label: options.Label = None,
     group: options.Group = None,
@@ -52,6 +53,7 @@ def command(
         unseen=options.names(unseen),
         effort=effort,
         false_alarms=false_alarms,
+        steps=steps,
         checkpoint=checkpoint,
         seed=seed,
         kind=kind,

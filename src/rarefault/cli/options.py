@@ -23,6 +23,9 @@ Channel = Annotated[
 Rate = Annotated[float | None, Option(help="Samples a second, where the files do not say.")]
 Rpm = Annotated[float | None, Option(help="Nominal shaft speed.")]
 SkipBad = Annotated[bool, Option("--skip-bad", help="Go on without unreadable recordings.")]
+Steps = Annotated[
+    int | None, Option(min=1, help="Train every network for this many steps, not its usual number.")
+]
 Checkpoint = Annotated[
     Path | None, Option(help="A folder from which interrupted neural training resumes.")
 ]

@@ -18,7 +18,7 @@ def command(
     data: Annotated[Path | None, Option(help="Labelled data. Without it, simulated.")] = None,
     where: Where = None,
     runs: Annotated[int | None, Option(min=1, help="Repeats, with seeds from --seed up.")] = None,
-    steps: Annotated[int | None, Option(min=1, help="Training steps, for a quick look.")] = None,
+    steps: options.Steps = None,
     preset: Annotated[str, Option(help="The generators' settings: tuned or paper.")] = "tuned",
     ratio: Annotated[
         list[float] | None, Option(help="cwgan: 20 means 1:20; may be repeated. [default: 2]")

@@ -32,6 +32,7 @@ def make_recipe(
     unseen: Sequence[str] = (),
     effort: str = "normal",
     view: str = "auto",
+    steps: int | None = None,
     has_target: bool = False,
 ) -> Recipe:
     """`augment` and `classifier` are names, or objects with `fit_resample` and with `fit`."""
@@ -50,12 +51,12 @@ def make_recipe(
                 f"--adapt {adapt} has its own classifier, and takes no --augment, --classifier or "
                 "--unseen. Leave out one or the other."
             )
-        return diagnosis.AdaptedRecipe(method=adapt, view=view, random_state=random_state)
+        return diagnosis.AdaptedRecipe(adapt, view, steps=steps, random_state=random_state)
     rows_classifier = "linear" if kind == "vibration" else "forest"
     if classifier != "auto" or augment not in ("auto", *WITHOUT_GENERATOR):
         augment = "weights" if augment == "auto" else augment
         classifier = rows_classifier if classifier == "auto" else classifier
-        return PlainRecipe(augment, classifier, tuple(unseen), random_state)
+        return PlainRecipe(augment, classifier, tuple(unseen), random_state, steps)
 
     members: list[Recipe] = (
         [diagnosis.VibrationRecipe(unseen=unseen, random_state=random_state)]
@@ -65,9 +66,11 @@ def make_recipe(
     adapted: list[Recipe] = []
     if effort == "thorough":
         judge = "cnn" if kind == "vibration" else rows_classifier
-        members.append(PlainRecipe(NEURAL[kind], judge, tuple(unseen), random_state))
+        members.append(PlainRecipe(NEURAL[kind], judge, tuple(unseen), random_state, steps))
         if has_target and kind == "vibration" and not unseen:
-            adapted.append(make_recipe(kind, adapt="maan", view=view, random_state=random_state))
+            adapted.append(
+                diagnosis.AdaptedRecipe("maan", view, steps=steps, random_state=random_state)
+            )
     if len(members) == 1:
         return members[0]
     return Ensemble(members, adapted, effort == "thorough", random_state)

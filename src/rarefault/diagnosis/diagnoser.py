@@ -29,6 +29,7 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
     unseen: bearing defects to recognise without recordings: inner, outer, ball, cage.
     effort: "thorough" adds the neural methods to the recipes that "auto" weighs.
     false_alarms: the share of healthy examples that may be called faulty.
+    steps: the training length of any network, in place of its usual one.
     """
 
     augment: Any = "auto"
@@ -39,6 +40,7 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
     false_alarms: float | None = None
     random_state: Any = 0
     view: str = "auto"
+    steps: int | None = None
 
     def fit(self, X: Any, y: Any = None, target: Any = None) -> Self:
         """`target` is unlabelled data from the machine or load that is to be diagnosed."""
@@ -61,6 +63,14 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
     @property
     def classes_(self) -> np.ndarray:
         return self._model().recipe.classes_
+
+    @property
+    def n_features_in_(self) -> int:
+        """Columns of a table, or channels of a signal."""
+        describer = self._model().profile.describer
+        return (
+            len(describer.table.columns.names) if describer.table else describer.windowing.channels
+        )
 
     def predict(self, X: Any) -> np.ndarray:
         """A label for each example; None where `diagnose` would state a problem."""

@@ -28,6 +28,7 @@ class PlainRecipe(Recipe):
     classifier: Any
     unseen: tuple[str, ...] = ()
     random_state: int | None = None
+    steps: int | None = None  # Of each network's training, in place of its usual length.
 
     def fit(self, data: Dataset, target: Dataset | None = None) -> Self:
         return self.learn(*self.examples(data))
@@ -55,7 +56,7 @@ class PlainRecipe(Recipe):
         weighted = self.augment == "weights"
         if isinstance(self.classifier, str):
             unfitted = classifiers.make(self.classifier, self.random_state, balanced=weighted)
-            self.classifier_ = unfitted.fit(rows, codes)
+            self.classifier_ = self._of_length(unfitted).fit(rows, codes)
         else:
             self.classifier_ = _fit_own(self.classifier, rows, codes, weighted)
         return self
@@ -82,8 +83,12 @@ class PlainRecipe(Recipe):
 
     def _generator(self, kind: str) -> Any:
         if isinstance(self.augment, str):
-            return generators.make(self.augment, kind, self.random_state)
+            return self._of_length(generators.make(self.augment, kind, self.random_state))
         return deepcopy(self.augment)
+
+    def _of_length(self, estimator: Any) -> Any:
+        trains = "steps" in estimator.get_params()
+        return estimator.set_params(steps=self.steps) if trains else estimator
 
     def _generates_rows(self) -> bool:
         """Methods for tables, and other libraries' samplers, work on a signal's features."""

@@ -28,7 +28,7 @@ MOST_COMPONENTS = 32
 class Settings(Preset):
     momentum: float = 0.5
     discriminator_rate: float = 0.004
-    class_weight: float = 0.3  # Of the class head in the decoder's loss; it pushes classes apart.
+    class_weight: float = 0.1  # Of the class head in the decoder's loss; it pushes classes apart.
     code_noise: float = 0.03  # Added to codes, so that fewer columns than 8 can fill the prior.
     prior_share: float = 0.5  # Of the decoded rows, those whose codes come from the prior.
 
@@ -184,8 +184,10 @@ class CAAE(NeuralGenerator):
             "latent": nn.MLP(rng, [CODE_SIZE + classes, 64, 64, 64, 1], not settings.tuned),
             "sample": Encoder(rng, self._size, 2 * classes, not settings.tuned),
         }
+        # Flattened, an optimiser makes one pass over the weights, not one for each small array.
         coder, discriminator = (
-            optax.adam(rate, b1=settings.momentum) for rate in (0.002, settings.discriminator_rate)
+            optax.flatten(optax.adam(rate, b1=settings.momentum))
+            for rate in (0.002, settings.discriminator_rate)
         )
         updates = [
             nn.Update(("latent",), partial(latent_loss, settings), discriminator),

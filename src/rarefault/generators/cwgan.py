@@ -88,7 +88,7 @@ class CWGAN(NeuralGenerator):
     """
 
     presets: ClassVar = {
-        "tuned": Settings(1500),
+        "tuned": Settings(2000),
         "paper": Settings(
             5000,
             tuned=False,

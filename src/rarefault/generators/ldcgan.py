@@ -17,7 +17,7 @@ from rarefault import nn
 from rarefault.data import checked_array
 from rarefault.errors import InputError
 from rarefault.generators.ldcgan_networks import Discriminator, SeriesGenerator
-from rarefault.generators.neural import NeuralGenerator, Preset
+from rarefault.generators.neural import MEASURING_DRAWS, NeuralGenerator, Preset
 from rarefault.generators.transforms import Affine, Chain, Components
 from rarefault.nn.losses import as_fake, as_real, squared_slopes
 
@@ -85,7 +85,7 @@ class LDCGAN(NeuralGenerator):
     """DCGAN with LSTM layers. Use it for stretches of slow channels, such as SCADA temperatures."""
 
     presets: ClassVar = {
-        "tuned": Settings(8000),
+        "tuned": Settings(6000),
         "paper": Settings(5000, tuned=False, momenta=(0.9, 0.999)),
     }
     code_size: ClassVar[int] = 16
@@ -143,7 +143,10 @@ class LDCGAN(NeuralGenerator):
         return schedule.steadied("generator") if settings.tuned else schedule
 
     def _finished(self, networks: nn.Networks, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> Any:
-        self.widening_ = self._widening(networks["generator"], Z, codes, rng)
+        # GANs understate fine detail, so each output is widened to the spread of the real ones.
+        made = self._outputs(networks["generator"], rng.choice(codes, MEASURING_DRAWS), rng)
+        gain = Z.std(0) / (made.std(0) + 1e-12) if self._settings.tuned else np.ones(Z.shape[1:])
+        self.widening_ = Affine(made.mean(0) * (1 - gain), gain)
         return networks["generator"]
 
     def _restored(self, Z: np.ndarray, codes: np.ndarray) -> np.ndarray:

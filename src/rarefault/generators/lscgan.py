@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import jax.numpy as jnp
 import numpy as np
@@ -16,13 +16,14 @@ from rarefault.generators.transforms import Affine, ArcLength, Chain, Components
 from rarefault.nn.losses import squared_slopes
 
 CODE_SIZE, WIDTH = 16, 128
-WARM_UP_STEPS = 50
+WARM_UP_STEPS, MEASURED_WAVEFORMS = 50, 64
+MEDIAN_BEND = 0.6745 * 6**0.5  # The median absolute second difference of unit white noise.
 FAKE, REAL = 0.0, 1.0  # The least-squares targets: a, and b = c.
 
 
 @dataclass(frozen=True)
 class Settings(Preset):
-    slope_penalty: float = 0.1  # Keeps the discriminator from learning the examples by heart.
+    slope_penalty: float = 0.2  # Keeps the discriminator from learning the examples by heart.
 
 
 def discriminator_loss(settings: Settings, networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
@@ -43,7 +44,7 @@ class LSCGAN(NeuralGenerator):
     """Least-squares conditional GAN. Use it for one-shot waveforms, such as coil currents."""
 
     presets: ClassVar = {
-        "tuned": Settings(30_000),
+        "tuned": Settings(40_000),
         "paper": Settings(500, tuned=False, slope_penalty=0.0),
     }
 
@@ -75,9 +76,23 @@ class LSCGAN(NeuralGenerator):
         schedule = replace(warm_up, networks=warmed, updates=updates, steps=self._steps)
         return schedule.steadied("generator") if settings.tuned else schedule
 
-    def _finished(self, networks: nn.Networks, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> Any:
-        self.widening_ = self._widening(networks["generator"], Z, codes, rng)
-        return networks["generator"]
+    def _fit(self, X: np.ndarray, codes: np.ndarray, rng: Rng) -> None:
+        super()._fit(X, codes, rng)
+        # The transforms and the network smooth a sensor's hiss away; sampling adds what is missing.
+        made = super()._sample(rng.choice(codes, MEASURED_WAVEFORMS), rng)
+        real = X[rng.choice(len(X), MEASURED_WAVEFORMS)]
+        missing = np.square(_hiss(real)) - np.square(_hiss(made))
+        self.hiss_ = np.sqrt(missing.clip(min=0)) * self._settings.tuned
 
-    def _restored(self, Z: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        return super()._restored(self.widening_.inverse(Z), codes)
+    def _sample(self, codes: np.ndarray, rng: Rng) -> np.ndarray:
+        made = super()._sample(codes, rng)
+        moving = np.diff(made, axis=-1, prepend=np.nan) != 0  # A saturated sensor does not hiss.
+        moving &= np.isnan(self.constants_)
+        return made + moving * self.hiss_ * rng.standard_normal(made.shape)
+
+
+def _hiss(X: np.ndarray) -> np.ndarray:
+    """Each channel's white noise, from the typical bend between neighbouring samples."""
+    bends = np.abs(np.diff(X.reshape(len(X), -1, X.shape[-1]), 2)).swapaxes(0, 1)
+    typical = [np.median(own[own > 0]) if own.any() else 0 for own in bends]
+    return np.reshape(typical, (-1, 1)) / MEDIAN_BEND

@@ -98,12 +98,6 @@ class NeuralGenerator(Generator):
         labels = np.eye(len(self.classes_), dtype=np.float32)[codes]
         return [labels, *nn.normal_noise(rng, len(codes), self.noise_).values()]
 
-    def _widening(self, network: Any, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> Affine:
-        """What gives each output the spread of the real ones: GANs understate fine detail."""
-        made = self._outputs(network, rng.choice(codes, MEASURING_DRAWS), rng)
-        gain = Z.std(0) / (made.std(0) + 1e-12) if self._settings.tuned else np.ones(Z.shape[1:])
-        return Affine(made.mean(0) * (1 - gain), gain)
-
     def _network(self) -> Any:
         return nn.restore(self._blank(np.random.default_rng(0)), self.weights_)
 

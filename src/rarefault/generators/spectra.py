@@ -7,7 +7,7 @@ from jax import Array
 from scipy.ndimage import uniform_filter1d
 from scipy.signal import find_peaks
 
-LINES_AVERAGED = 16  # With fewer examples than this, neighbouring lines make up the number.
+LINES_AVERAGED = 48  # With fewer examples than this, neighbouring lines make up the number.
 RHYTHM_LINES = 64
 PADDING = 16
 TINY = 1e-8

@@ -98,7 +98,7 @@ class ArcLength(Stored):
     """
 
     samples: int
-    clock_span: float = 10.0  # A whole waveform's duration, against z-scored readings.
+    clock_span: float = 15.0  # A whole waveform's duration, against z-scored readings.
 
     @classmethod
     def fit(cls, X: np.ndarray) -> "ArcLength":

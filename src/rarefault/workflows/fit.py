@@ -22,6 +22,7 @@ def fit(
     unseen: Sequence[str] = (),
     effort: str = "normal",
     false_alarms: float | None = None,
+    steps: int | None = None,
     checkpoint: PathLike | None = None,
     seed: int = 0,
     **reading: Any,
@@ -33,7 +34,7 @@ def fit(
         target = load_target(target, data, reading)
     if output is not None:
         check_output(output, [*data.sources, *(target.sources if target else ())])
-    model = Diagnoser(augment, classifier, adapt, unseen, effort, false_alarms, seed, view)
+    model = Diagnoser(augment, classifier, adapt, unseen, effort, false_alarms, seed, view, steps)
     with nn.checkpoints(checkpoint):
         model.fit(data, target=target)
     if output is not None:

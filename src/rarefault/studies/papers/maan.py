@@ -62,7 +62,7 @@ def study(
         for view, name in plan:
             method, inputs, _ = METHODS[name]
             recipe = diagnosis.AdaptedRecipe(
-                method=method, view=view, inputs=inputs, steps=settings.steps, random_state=seed
+                method, view, inputs, settings.steps, settings.preset, seed
             ).fit(task.source, task.target)
             known, test = task.examples(view, seed)
             scored = _scored(recipe, test, task.healthy)
