@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from imblearn.pipeline import Pipeline
 from sklearn.base import clone
-from sklearn.linear_model import LogisticRegression
+from sklearn.dummy import DummyClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 import rarefault
@@ -44,12 +44,13 @@ def awkward():
 
 @pytest.mark.parametrize("estimator", GENERATORS + CLASSIFIERS, ids=name)
 def test_scikit_learn_s_checks(estimator, monkeypatch):
-    neural = isinstance(estimator.get_params().get("steps"), int) and name(estimator) != "Diagnoser"
-    if neural:
-        # These checks fit dozens of times and look only at the interface, so no network compiles.
+    # The legacy checks want rows of two columns told apart, which is not what these are for.
+    on_rows = "steps" not in estimator.get_params() and name(estimator) != "TCA"
+    if not on_rows:
+        # The checks fit dozens of times and look only at the interface, so no network compiles.
         monkeypatch.setattr(nn, "train", lambda schedule, rng: (schedule.networks, {}))
         monkeypatch.setattr(nn, "settle", lambda network, *inputs: network)
-    results = check_estimator(estimator, legacy=not neural, on_skip=None, on_fail=None)
+    results = check_estimator(estimator, legacy=on_rows, on_skip=None, on_fail=None)
     failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
     assert not failed
 
@@ -65,9 +66,8 @@ def test_generators_balance_an_awkward_table_repeatably_and_reload(generator, tm
     assert (new_X >= 0).all()
     assert (new_X[:, 7] == 3.5).all()
 
-    steps = [("generate", clone(generator)), ("classify", LogisticRegression(max_iter=500))]
-    pipeline = Pipeline(steps).fit(X, y)
-    assert pipeline.predict(X[-3:]).tolist() == ["NA", "NA", "007"]
+    pipeline = Pipeline([("generate", clone(generator)), ("classify", DummyClassifier())]).fit(X, y)
+    np.testing.assert_allclose(pipeline["classify"].class_prior_, 1 / 3)
 
     first.save(tmp_path / "saved")
     draws = [

@@ -14,7 +14,7 @@ from twins.loop import Batch, Examples, Schedule, Update
 
 BATCH_SIZE, SAMPLES, STRIDE = 32, 1024, 16
 WIDTHS = (16, 16, 16, 24, 24, 32, 32, 64, 64)
-GLOBAL_WEIGHT, LOCAL_WEIGHT, UNEVEN = 0.05, 0.25, 0.3
+GLOBAL_WEIGHT, LOCAL_WEIGHT, UNEVEN, DELAY = 0.25, 0.25, 0.3, 0.2
 SPEED_CHANGE, LINE_NOISE = 0.04, 0.35
 
 
@@ -77,28 +77,25 @@ class Twin(nn.Module):
         features = self.classifier.body(torch.cat([batch["x"], batch["target"]]))
         logits = self.classifier.head(features)
         probabilities = logits.detach().softmax(1)
-        weights = source_weights(batch["label"], probabilities[BATCH_SIZE:])
-        ramp = 2 / (1 + math.exp(-10 * batch["progress"])) - 1
+        progress = max(batch["progress"] - DELAY, 0) / (1 - DELAY)
+        ramp = (2 / (1 + math.exp(-10 * progress)) - 1) * evenness(probabilities[BATCH_SIZE:])
         opposed = features.view_as(features)
         opposed.register_hook(lambda gradient: -ramp * gradient)
-        overall = domain_loss(self.get_submodule("global")(opposed), weights)
-        local = domain_loss(self.local(probabilities.T[:, :, None] * opposed), weights)
+        overall = domain_loss(self.get_submodule("global")(opposed))
+        local = domain_loss(self.local(probabilities.T[:, :, None] * opposed))
         class_loss = F.cross_entropy(logits[:BATCH_SIZE], batch["label"])
         return class_loss + GLOBAL_WEIGHT * overall + LOCAL_WEIGHT * local
 
 
-def domain_loss(scores: Tensor, weights: Tensor) -> Tensor:
+def domain_loss(scores: Tensor) -> Tensor:
     source, target = scores.squeeze(-1).chunk(2, dim=-1)
-    return (weights * F.softplus(source) + F.softplus(-target)).sum() / (2 * BATCH_SIZE)
+    return (F.softplus(source) + F.softplus(-target)).sum() / (2 * BATCH_SIZE)
 
 
-def source_weights(labels: Tensor, target_probabilities: Tensor) -> Tensor:
-    count, classes = labels.shape
-    shares = target_probabilities.mean(0)
-    unevenness = classes * shares.square().sum() - 1 - (classes - 1) / count
-    trust = (unevenness / UNEVEN - 1).clamp(0, 1)
-    weights = labels @ (1 + trust * (classes * shares - 1))
-    return weights / (weights.mean() + 1e-6)
+def evenness(probabilities: Tensor) -> Tensor:
+    count, classes = probabilities.shape
+    unevenness = classes * probabilities.mean(0).square().sum() - 1 - (classes - 1) / count
+    return (2 - unevenness / UNEVEN).clamp(0, 1)
 
 
 def varied(windows: Tensor) -> Tensor:

@@ -42,10 +42,8 @@ def test_a_class_with_several_groups_is_split_by_group(recordings, count, seed):
 
 
 def test_each_class_gets_the_strictest_split_it_allows():
-    data = numbered(
-        [("a", 0, 2000), ("a", 1, 2000), ("b", 2, 2000), ("b", 2, 2000)]
-        + [("c", 3, 9000), ("d", 4, 1024)]
-    )
+    lengths = [2000, 2000, 2000, 2000, 9000, 1024]
+    data = numbered(zip("aabbcd", [0, 1, 2, 2, 3, 4], lengths, strict=True))
     found = folds(data)
     assert found[0].how == {"a": "group", "b": "recording", "c": "time", "d": "not measurable"}
     tested = np.concatenate([fold.test_rows for fold in found])

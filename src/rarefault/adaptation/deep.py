@@ -17,6 +17,7 @@ from rarefault.classifiers.resnet import STAGE_WIDTHS, ResNetBody
 from rarefault.errors import check_choice
 
 BATCH_SIZE = 32  # Of each domain.
+UNEVEN = 0.3  # As with a quarter of the classes absent. At twice this, nothing is aligned.
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Settings:
     steps: int
     widths: tuple[int, ...]
     tuned: bool
+    global_weight: float  # Of MAAN's global discriminator.
+    delay: float  # The share of training that passes before the domains are drawn together.
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,6 @@ class Pass:
 
     features: Array
     probabilities: Array
-    source_labels: Array
     ramp: Array  # The paper's λ, which rises from 0 to 1 as training goes on.
 
 
@@ -62,8 +64,8 @@ class SourceOnly(NeuralClassifier):
     """
 
     presets: ClassVar = {
-        "tuned": Settings(1000, STAGE_WIDTHS, tuned=True),
-        "paper": Settings(2000, (64, 128, 256, 512), tuned=False),
+        "tuned": Settings(1000, STAGE_WIDTHS, tuned=True, global_weight=0.25, delay=0.2),
+        "paper": Settings(2000, (64, 128, 256, 512), tuned=False, global_weight=0.05, delay=0.0),
     }
     _uses_target: ClassVar[bool] = False
 
@@ -121,9 +123,13 @@ class SourceOnly(NeuralClassifier):
         loss = nn.losses.cross_entropy(logits[: len(labels)], labels)
         if "target" not in batch:
             return loss, {"class": loss}
-        ramp = 2 / (1 + jnp.exp(-10 * batch["progress"])) - 1
+        settings = self.presets[self.preset]
+        progress = jnp.maximum(batch["progress"] - settings.delay, 0) / (1 - settings.delay)
+        ramp = 2 / (1 + jnp.exp(-10 * progress)) - 1
         probabilities = jax.lax.stop_gradient(jax.nn.softmax(logits))
-        alignment, figures = self._alignment(networks, Pass(features, probabilities, labels, ramp))
+        if settings.tuned:
+            ramp *= _evenness(probabilities[len(labels) :])
+        alignment, figures = self._alignment(networks, Pass(features, probabilities, ramp))
         return loss + alignment, {"class": loss} | figures
 
     def _windows_in(self, batch: nn.Batch) -> Any:
@@ -138,3 +144,14 @@ class SourceOnly(NeuralClassifier):
         settings = self.presets[self.preset]
         values = self._inputs(np.zeros((1, *self.shape_))).shape[1]
         return ResNetBody(rng, self._channels, settings.widths, values if settings.tuned else None)
+
+
+def _evenness(probabilities: Array) -> Array:
+    """1 while the target's classes seem about as even as the source's batches, falling to 0.
+
+    Aligning a mostly healthy target would spread it over the fault classes, to match the source.
+    """
+    count, classes = probabilities.shape
+    by_chance = (classes - 1) / count
+    unevenness = classes * jnp.square(probabilities.mean(0)).sum() - 1 - by_chance
+    return jnp.clip(2 - unevenness / UNEVEN, 0, 1)

@@ -9,9 +9,7 @@ from numpy.random import Generator as Rng
 from rarefault import nn
 from rarefault.adaptation.deep import Pass, SourceOnly
 
-GLOBAL_WEIGHT, LOCAL_WEIGHT = 0.05, 0.25
-DISCRIMINATOR_WIDTH = 32
-UNEVEN = 0.3  # As with a quarter of the classes absent. Twice this is trusted in full.
+LOCAL_WEIGHT, DISCRIMINATOR_WIDTH = 0.25, 32
 
 
 class MAAN(SourceOnly):
@@ -31,30 +29,15 @@ class MAAN(SourceOnly):
 
     def _alignment(self, networks: nn.Networks, seen: Pass) -> nn.Losses:
         features = nn.losses.reverse_gradient(seen.features, seen.ramp)
-        weights = _source_weights(seen) if self.presets[self.preset].tuned else 1.0
-        overall = _domain_loss(networks["global"](features), weights)
+        overall = _domain_loss(networks["global"](features))
         by_class = seen.probabilities.T[:, :, None] * features
         scores = jax.vmap(nn.MLP.__call__)(networks["local"], by_class)
-        local = _domain_loss(scores, weights).sum()
-        return GLOBAL_WEIGHT * overall + LOCAL_WEIGHT * local, {"global": overall, "local": local}
+        local = _domain_loss(scores).sum()
+        loss = self.presets[self.preset].global_weight * overall + LOCAL_WEIGHT * local
+        return loss, {"global": overall, "local": local}
 
 
-def _domain_loss(scores: Array, source_weights: Array | float) -> Array:
+def _domain_loss(scores: Array) -> Array:
     """Cross-entropy, with the source labelled 0 and the target 1."""
     source, target = jnp.split(scores[..., 0], 2, axis=-1)
-    return (source_weights * jax.nn.softplus(source) + jax.nn.softplus(-target)).mean(-1) / 2
-
-
-def _source_weights(seen: Pass) -> Array:
-    """Weights that give the source the class shares that the target seems to have.
-
-    Unweighted, a mostly healthy target is spread over every fault class to match the source.
-    Shares count only as far as they are more uneven than a batch would be by chance; otherwise
-    a class that the network overlooks at first would never be found.
-    """
-    count, classes = seen.source_labels.shape
-    shares = seen.probabilities[count:].mean(0)
-    unevenness = classes * jnp.square(shares).sum() - 1 - (classes - 1) / count
-    trust = jnp.clip(unevenness / UNEVEN - 1, 0, 1)
-    weights = seen.source_labels @ (1 + trust * (classes * shares - 1))
-    return weights / (weights.mean() + 1e-6)
+    return (jax.nn.softplus(source) + jax.nn.softplus(-target)).mean(-1) / 2
