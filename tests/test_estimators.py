@@ -30,7 +30,7 @@ every_generator = pytest.mark.parametrize("generator", GENERATORS, ids=name)
 
 
 @pytest.fixture(autouse=True)
-def brief_first_stages(monkeypatch):
+def brief_first_stages(monkeypatch, quick_compiling):
     monkeypatch.setattr(cwgan, "PREPARATION_STEPS", 2)
     monkeypatch.setattr(lscgan, "WARM_UP_STEPS", 2)
 

@@ -14,7 +14,7 @@ from twins.loop import Batch, Examples, Schedule, Update
 
 BATCH_SIZE, SAMPLES, STRIDE = 32, 1024, 16
 WIDTHS = (16, 16, 16, 24, 24, 32, 32, 64, 64)
-GLOBAL_WEIGHT, LOCAL_WEIGHT, UNEVEN, DELAY = 0.25, 0.25, 0.3, 0.2
+GLOBAL_WEIGHT, LOCAL_WEIGHT, DELAY = 0.25, 0.25, 0.2
 SPEED_CHANGE, LINE_NOISE = 0.04, 0.35
 
 
@@ -64,7 +64,9 @@ class Twin(nn.Module):
         self.local = MLP(sizes, dense=partial(LinearByClass, examples.classes))
 
     def schedules(self) -> Iterator[Schedule]:
-        optimiser = torch.optim.AdamW(self.parameters(), 3e-3, weight_decay=0.05, fused=True)
+        optimiser = torch.optim.AdamW(
+            self.parameters(), 3e-3, (0.5, 0.999), weight_decay=0.05, fused=True
+        )
         yield Schedule([Update(self.loss, optimiser)], self.draw)
 
     def draw(self) -> Batch:
@@ -78,7 +80,7 @@ class Twin(nn.Module):
         logits = self.classifier.head(features)
         probabilities = logits.detach().softmax(1)
         progress = max(batch["progress"] - DELAY, 0) / (1 - DELAY)
-        ramp = (2 / (1 + math.exp(-10 * progress)) - 1) * evenness(probabilities[BATCH_SIZE:])
+        ramp = 2 / (1 + math.exp(-10 * progress)) - 1
         opposed = features.view_as(features)
         opposed.register_hook(lambda gradient: -ramp * gradient)
         overall = domain_loss(self.get_submodule("global")(opposed))
@@ -90,12 +92,6 @@ class Twin(nn.Module):
 def domain_loss(scores: Tensor) -> Tensor:
     source, target = scores.squeeze(-1).chunk(2, dim=-1)
     return (F.softplus(source) + F.softplus(-target)).sum() / (2 * BATCH_SIZE)
-
-
-def evenness(probabilities: Tensor) -> Tensor:
-    count, classes = probabilities.shape
-    unevenness = classes * probabilities.mean(0).square().sum() - 1 - (classes - 1) / count
-    return (2 - unevenness / UNEVEN).clamp(0, 1)
 
 
 def varied(windows: Tensor) -> Tensor:

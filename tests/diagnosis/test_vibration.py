@@ -92,7 +92,7 @@ def test_shaft_faults_are_told_apart_and_explained():
     )
     model = fitted(train)
     assert accuracy(model, test) == 1
-    assert "vibration at 2× shaft speed is" in reasons(model, test)[-1]
+    assert "vibration at 2x shaft speed is" in reasons(model, test)[-1]
 
 
 @pytest.mark.parametrize("real", [{"healthy": 1}, {"healthy": 1, "inner": 2}])

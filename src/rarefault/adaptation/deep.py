@@ -11,13 +11,13 @@ from jax import Array
 from numpy.random import Generator as Rng
 
 from rarefault import nn
-from rarefault.adaptation.inputs import Variation, fused
+from rarefault.adaptation.inputs import Variation, fused, spectrum_rows
+from rarefault.adaptation.verdict import is_lopsided
 from rarefault.classifiers.neural import NeuralClassifier
 from rarefault.classifiers.resnet import STAGE_WIDTHS, ResNetBody
 from rarefault.errors import check_choice
 
 BATCH_SIZE = 32  # Of each domain.
-UNEVEN = 0.3  # As with a quarter of the classes absent. At twice this, nothing is aligned.
 
 
 @dataclass(frozen=True)
@@ -84,13 +84,23 @@ class SourceOnly(NeuralClassifier):
         self.preset = preset
 
     def fit(self, X: Any, y: Any, X_target: Any = None) -> Self:
-        """`X_target` holds unlabelled windows of the same shape; without it, nothing adapts."""
+        """`X_target` holds unlabelled windows of the same shape; without it, nothing adapts.
+
+        Nor does the default preset adapt to a target that is mostly of one class, or lacks many.
+        `adapted_` says whether it did.
+        """
         check_choice("preset", self.preset, self.presets)
         X, codes, weights, rng = self._training_set(X, y)
-        adapts = self._uses_target and X_target is not None
-        target = self._inputs(self._like_training(X_target)) if adapts else None
+        target = None
+        if self._uses_target and X_target is not None:
+            target = self._like_training(X_target)
+            if self.presets[self.preset].tuned:
+                rows = [spectrum_rows(part, self.given_lines) for part in (X, target)]
+                target = None if is_lopsided(rows[0], codes, rows[1]) else target
+        self.adapted_ = target is not None
         source = nn.Draw(self._inputs(X), codes, weights=weights)
-        self._train(self._schedule(source, target, rng), rng)
+        unlabelled = None if target is None else self._inputs(target)
+        self._train(self._schedule(source, unlabelled, rng), rng)
         return self
 
     def _adversaries(self, rng: Rng, width: int) -> nn.Networks:
@@ -127,13 +137,11 @@ class SourceOnly(NeuralClassifier):
         progress = jnp.maximum(batch["progress"] - settings.delay, 0) / (1 - settings.delay)
         ramp = 2 / (1 + jnp.exp(-10 * progress)) - 1
         probabilities = jax.lax.stop_gradient(jax.nn.softmax(logits))
-        if settings.tuned:
-            ramp *= _evenness(probabilities[len(labels) :])
         alignment, figures = self._alignment(networks, Pass(features, probabilities, ramp))
         return loss + alignment, {"class": loss} | figures
 
     def _windows_in(self, batch: nn.Batch) -> Any:
-        """Both domains in one batch. Normalised apart, a healthy target would look faulty."""
+        """Both domains in one batch, so that they share their normalisation."""
         return jnp.concatenate([batch["x"], batch["target"]]) if "target" in batch else batch["x"]
 
     def _inputs(self, X: np.ndarray) -> np.ndarray:
@@ -144,14 +152,3 @@ class SourceOnly(NeuralClassifier):
         settings = self.presets[self.preset]
         values = self._inputs(np.zeros((1, *self.shape_))).shape[1]
         return ResNetBody(rng, self._channels, settings.widths, values if settings.tuned else None)
-
-
-def _evenness(probabilities: Array) -> Array:
-    """1 while the target's classes seem about as even as the source's batches, falling to 0.
-
-    Aligning a mostly healthy target would spread it over the fault classes, to match the source.
-    """
-    count, classes = probabilities.shape
-    by_chance = (classes - 1) / count
-    unevenness = classes * jnp.square(probabilities.mean(0)).sum() - 1 - by_chance
-    return jnp.clip(2 - unevenness / UNEVEN, 0, 1)

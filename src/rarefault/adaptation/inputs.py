@@ -34,6 +34,11 @@ def fused(X: np.ndarray, inputs: str, given_lines: int = 0, tuned: bool = True) 
     return np.concatenate(parts[inputs], axis=2)
 
 
+def spectrum_rows(X: np.ndarray, given_lines: int = 0) -> np.ndarray:
+    """The spectra alone, a row for each window."""
+    return fused(X, "spectrum", given_lines).reshape(len(X), -1)
+
+
 @dataclass(frozen=True)
 class Variation:
     """Changes that leave a fault what it is, so that a few recordings cannot be learned by heart.

@@ -3,6 +3,7 @@
 import jax
 import jax.numpy as jnp
 import numpy as np
+import optax
 from jax import Array
 from numpy.random import Generator as Rng
 
@@ -20,6 +21,10 @@ class MAAN(SourceOnly):
     """
 
     _uses_target = True
+
+    def _optimiser(self) -> optax.GradientTransformation:
+        # With more momentum the features overshoot the discriminators, and classes trade places.
+        return optax.adamw(3e-3, b1=0.5, weight_decay=0.05)
 
     def _adversaries(self, rng: Rng, width: int) -> nn.Networks:
         sizes = [width, DISCRIMINATOR_WIDTH, DISCRIMINATOR_WIDTH, 1]

@@ -36,6 +36,7 @@ class TCA(Classifier):
 
     def fit(self, X: Any, y: Any, X_target: Any = None) -> Self:
         X, codes, _, rng = self._training_set(X, y)
+        self.adapted_ = X_target is not None
         domains = (X, X if X_target is None else self._like_training(X_target))
         source, target = (
             self._rows(part[rng.permutation(len(part))[:LANDMARKS]]) for part in domains

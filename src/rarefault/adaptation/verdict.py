@@ -11,6 +11,22 @@ COLLAPSED_SHARE = 0.9
 CONFIDENT = 0.9
 OVERRULED_SHARE = 0.25
 LOST_AGREEMENT = 0.1
+UNEVEN = 0.4  # As with three of ten classes absent, or two thirds of the target in one of three.
+
+
+def is_lopsided(source: np.ndarray, codes: np.ndarray, target: np.ndarray) -> bool:
+    """Whether the target rows are truly spread unevenly over the classes, as when mostly healthy.
+
+    Aligning those would deal them out among all the classes. The shares come from an unadapted
+    linear model, which is believed less the further the target lies from the classes it names.
+    """
+    said = Linear().fit(source, codes).predict(target)
+    centres = np.array([source[codes == code].mean(0) for code in np.unique(codes)])
+    classes, shares = len(centres), np.bincount(said) / len(said)
+    unevenness = classes * np.square(shares).sum() - 1 - (classes - 1) / len(said)
+    strayed = np.square(target - centres[said]).mean() - np.square(source - centres[codes]).mean()
+    doubt = 1 + max(strayed, 0) / (centres.var(0).mean() + 1e-12)
+    return bool(unevenness > UNEVEN * doubt**2)
 
 
 def judge(source: np.ndarray, codes: np.ndarray, target: np.ndarray, adapted: np.ndarray) -> str:

@@ -8,7 +8,7 @@ from sklearn.utils import get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from rarefault.data import checked_array, draw_seed, encode_labels
+from rarefault.data import checked_array, draw_seed, encode_labels, shape_error
 from rarefault.errors import InputError
 from rarefault.stored import Stored
 
@@ -59,11 +59,7 @@ class Classifier(Stored, ClassifierMixin, BaseEstimator):
         check_is_fitted(self, "classes_")
         values = self._checked(X)
         if values.shape[1:] != self.shape_:
-            found, wanted = (" × ".join(map(str, s)) for s in (values.shape[1:], self.shape_))
-            raise InputError(
-                f"X has {found} features, but {type(self).__name__} is expecting {wanted} features "
-                "as input."
-            )
+            raise shape_error(self, values.shape[1:], self.shape_)
         return values
 
     def _checked(self, X: Any) -> np.ndarray:

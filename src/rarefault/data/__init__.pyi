@@ -1,5 +1,6 @@
 from .arrays import checked_array as checked_array
 from .arrays import draw_seed as draw_seed
+from .arrays import shape_error as shape_error
 from .columns import Columns as Columns
 from .dataset import FAULTS as FAULTS
 from .dataset import KINDS as KINDS

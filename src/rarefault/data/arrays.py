@@ -26,6 +26,13 @@ def checked_array(X: Any, *, allow_empty_cells: bool) -> np.ndarray:
     return values
 
 
+def shape_error(estimator: object, found: tuple[int, ...], wanted: tuple[int, ...]) -> InputError:
+    """For examples of another shape than in training, in scikit-learn's words."""
+    has, needs = (" × ".join(map(str, shape)) or "no" for shape in (found, wanted))
+    name = type(estimator).__name__
+    return InputError(f"X has {has} features, but {name} is expecting {needs} features as input.")
+
+
 def draw_seed(random_state: Any) -> int:
     """One integer from scikit-learn's `random_state`: an integer, a RandomState or None."""
     from sklearn.utils import check_random_state

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from rarefault import adaptation
-from rarefault.adaptation.inputs import fused
+from rarefault.adaptation.inputs import spectrum_rows
 from rarefault.data import Dataset, Windowing, encode_labels
 from rarefault.diagnosis.recipe import Recipe
 from rarefault.diagnosis.sampling import WINDOWS_AN_ANSWER, by_recording, window_samples
@@ -71,10 +71,15 @@ class AdaptedRecipe(Recipe):
         )
         self.adapter_.fit(X, codes[owners], X_target=X_target)
         self.verdict_ = ""
-        if X_target is not None and self.method != "none":
-            source, rows = (fused(x, "spectrum", lines).reshape(len(x), -1) for x in (X, X_target))
+        if X_target is not None and self.adapter_.adapted_:
+            source, rows = spectrum_rows(X, lines), spectrum_rows(X_target, lines)
             said = self.adapter_.predict(X_target)
             self.verdict_ = adaptation.judge(source, codes[owners], rows, said)
+        elif self.method != "none":
+            self.verdict_ = (
+                "not adapted: the target seems to be mostly of one class, or to lack several, "
+                "and aligning it would spread it over all of them"
+            )
         return self
 
     def probabilities(self, data: Dataset) -> np.ndarray:

@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from rarefault.atomic import PathLike
-from rarefault.data import Dataset, draw_seed
+from rarefault.data import Dataset, draw_seed, shape_error
 from rarefault.diagnosis.model import Model, require_usable
 from rarefault.diagnosis.training import train
 from rarefault.errors import InputError
@@ -126,7 +126,7 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         if (table := model.profile.describer.table) and not isinstance(X, pd.DataFrame):
             names = table.columns.names
             if np.ndim(X) != 2 or np.shape(X)[1] != len(names):
-                raise InputError(f"X has shape {np.shape(X)}. Give rows of {len(names)} features.")
+                raise shape_error(self, np.shape(X)[1:], (len(names),))
             X = pd.DataFrame(X, columns=names)
         return Dataset.from_arrays(X, kind=model.intake.kind, rate=model.intake.rate)
 

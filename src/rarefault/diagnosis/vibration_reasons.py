@@ -52,7 +52,7 @@ def _clearest_rhythm(recipe: "VibrationRecipe", stretches: Stretches) -> str:
         return ""
     row = margins[:, column].argmax()
     name, found = recipe.rhythms_.names[column], Rhythm(*stretches.rhythms[row, column])
-    text = f"envelope peaks at {found.order:.2f}× shaft speed"
+    text = f"envelope peaks at {found.order:.2f}x shaft speed"
     if recipe.rhythms_.rpm is None:
         text = f"envelope peaks at {found.order * stretches.rpm[row] / 60:.1f} Hz"
     if found.harmonics:
@@ -85,7 +85,7 @@ def _largest_rise(recipe: "VibrationRecipe", stretches: Stretches) -> str:
     if recipe.rhythms_.rpm and stretches.turns.max() >= FEWEST_TURNS:
         harmonics = change[:, FAMILIES == "shaft"].max(axis=0)
         for order, rise in zip(SHAFT_ORDERS, harmonics, strict=True):
-            rises[f"vibration at {order:g}× shaft speed"] = rise
+            rises[f"vibration at {order:g}x shaft speed"] = rise
     place, rise = max(rises.items(), key=lambda item: item[1], default=("", 0))
     return f"{place} is {rise:.0f} dB above healthy" if rise > NOTABLE_DECIBELS else ""
 

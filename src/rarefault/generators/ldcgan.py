@@ -14,8 +14,7 @@ from numpy.random import Generator as Rng
 from sklearn.utils.validation import check_is_fitted
 
 from rarefault import nn
-from rarefault.data import checked_array
-from rarefault.errors import InputError
+from rarefault.data import checked_array, shape_error
 from rarefault.generators.ldcgan_networks import Discriminator, SeriesGenerator
 from rarefault.generators.neural import MEASURING_DRAWS, NeuralGenerator, Preset
 from rarefault.generators.transforms import Affine, Chain, Components
@@ -96,7 +95,7 @@ class LDCGAN(NeuralGenerator):
         check_is_fitted(self, "classes_")
         X = checked_array(X, allow_empty_cells=False)
         if X.shape[1:] != self.shape_:
-            raise InputError(f"These windows have shape {X.shape[1:]}, not {self.shape_}.")
+            raise shape_error(self, X.shape[1:], self.shape_)
         signals = X.reshape(len(X), -1, X.shape[-1])
         rows = self.transform_.forward(signals, np.random.default_rng(0)).reshape(len(X), -1)
         weights = self.transform_.steps[-1].scale if self._settings.tuned else np.ones(1)
