@@ -94,6 +94,22 @@ def test_generators_take_three_unlabelled_signals_with_a_dead_channel(generator)
     np.testing.assert_allclose(made[:, 1], -2, atol=1e-4)
 
 
+@pytest.mark.parametrize("method", [rarefault.CWGAN, rarefault.LSCGAN, rarefault.LDCGAN])
+def test_the_papers_own_settings_generate(method):
+    X = np.random.default_rng(0).normal(100, 5, (8, 2, 40))
+    generator = method(2, "paper", 0).fit(X, np.arange(8) % 2)
+    assert np.abs(generator.sample(50, label=1).mean() - 100) < 10
+    if method is rarefault.LDCGAN:
+        assert np.square(generator.reconstruct(X) - X).mean() < 2 * X.var()
+
+
+def test_maan_s_paper_settings_align_any_target():
+    X = np.random.default_rng(0).standard_normal((8, 1, 64))
+    model = rarefault.MAAN(2, preset="paper", random_state=0).fit(X, np.arange(8) % 2, X[:1])
+    assert model.history_.keys() == {"class", "global", "local"}
+    assert model.embed(X).shape == (8, 512)
+
+
 @pytest.mark.parametrize("classifier", CLASSIFIERS, ids=name)
 def test_classifiers_fit_an_awkward_table_repeatably_and_reload(classifier, tmp_path):
     X, y = (part[-20:] for part in awkward())

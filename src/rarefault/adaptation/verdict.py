@@ -6,7 +6,7 @@ from sklearn.neighbors import NearestNeighbors
 from rarefault.classifiers import Linear
 
 NEIGHBOURS = 5
-MOST_EXAMPLES = 2000
+MOST_EXAMPLES, REFERENCE_EXAMPLES_A_CLASS = 2000, 50
 COLLAPSED_SHARE = 0.9
 CONFIDENT = 0.9
 OVERRULED_SHARE = 0.25
@@ -20,7 +20,7 @@ def is_lopsided(source: np.ndarray, codes: np.ndarray, target: np.ndarray) -> bo
     Aligning those would deal them out among all the classes. The shares come from an unadapted
     linear model, which is believed less the further the target lies from the classes it names.
     """
-    said = Linear().fit(source, codes).predict(target)
+    said = _unadapted(source, codes).predict(target)
     centres = np.array([source[codes == code].mean(0) for code in np.unique(codes)])
     classes, shares = len(centres), np.bincount(said) / len(said)
     unevenness = classes * np.square(shares).sum() - 1 - (classes - 1) / len(said)
@@ -37,7 +37,7 @@ def judge(source: np.ndarray, codes: np.ndarray, target: np.ndarray, adapted: np
     """
     kept = np.linspace(0, len(target) - 1, min(len(target), MOST_EXAMPLES)).astype(int)
     target, adapted = target[kept], adapted[kept]
-    belief = Linear().fit(source, codes).predict_proba(target)
+    belief = _unadapted(source, codes).predict_proba(target)
     plain, confident = belief.argmax(1), belief.max(1) > CONFIDENT
     commonest, plain_commonest = (np.bincount(said).max() / len(said) for said in (adapted, plain))
     overruled = np.mean(confident & (adapted != plain))
@@ -66,6 +66,13 @@ def judge(source: np.ndarray, codes: np.ndarray, target: np.ndarray, adapted: np
         f"no sign of harm: it agrees with an unadapted model on {np.mean(adapted == plain):.0%} of "
         f"the target, and look-alike windows get the same class {agreement:.0%} of the time"
     )
+
+
+def _unadapted(source: np.ndarray, codes: np.ndarray) -> Linear:
+    """A linear model of a few rows of each class, spread over its recordings."""
+    by_class = [np.flatnonzero(codes == code) for code in np.unique(codes)]
+    kept = np.concatenate([own[:: -(-len(own) // REFERENCE_EXAMPLES_A_CLASS)] for own in by_class])
+    return Linear().fit(source[kept], codes[kept])
 
 
 def _agreement(rows: np.ndarray, *answers: np.ndarray) -> list[float]:
