@@ -6,7 +6,7 @@ import pytest
 import rarefault
 from rarefault import adaptation
 from rarefault.adaptation.inputs import fused
-from rarefault.diagnosis import AdaptedRecipe
+from rarefault.diagnosis import AdaptedRecipe, Ensemble, VibrationRecipe
 
 STEPS = 300
 
@@ -104,3 +104,12 @@ def test_the_envelope_view_names_what_it_lacks(rigs):
     with pytest.raises(rarefault.InputError, match="needs `rpm`"):
         AdaptedRecipe("tca", "envelope").fit(source, target)
     assert "raw" in AdaptedRecipe("tca").fit(source, target).describe()
+
+
+@pytest.mark.parametrize(("verdict", "kept"), [(adaptation.NO_HARM, True), ("doubtful", False)])
+def test_a_blend_keeps_an_adapted_recipe_only_if_it_seems_harmless(
+    rigs, monkeypatch, verdict, kept
+):
+    monkeypatch.setattr(adaptation, "judge", lambda *evidence: verdict)
+    blend = Ensemble([VibrationRecipe(random_state=0)], [AdaptedRecipe("tca")], random_state=0)
+    assert ("TCA" in blend.fit(*rigs[:2]).describe()) == kept

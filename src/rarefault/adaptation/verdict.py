@@ -5,6 +5,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from rarefault.classifiers import Linear
 
+NO_HARM = "no sign of harm"
 NEIGHBOURS = 5
 MOST_EXAMPLES, REFERENCE_EXAMPLES_A_CLASS = 2000, 50
 COLLAPSED_SHARE = 0.9
@@ -63,7 +64,7 @@ def judge(source: np.ndarray, codes: np.ndarray, target: np.ndarray, adapted: np
             "adapting; that is right only if the machine is nearly always in that state"
         )
     return (
-        f"no sign of harm: it agrees with an unadapted model on {np.mean(adapted == plain):.0%} of "
+        f"{NO_HARM}: it agrees with an unadapted model on {np.mean(adapted == plain):.0%} of "
         f"the target, and look-alike windows get the same class {agreement:.0%} of the time"
     )
 

@@ -82,6 +82,11 @@ class AdaptedRecipe(Recipe):
             )
         return self
 
+    @property
+    def harmless(self) -> bool:
+        """Whether it adapted, and the evidence shows no harm from that."""
+        return self.verdict_.startswith(adaptation.NO_HARM)
+
     def probabilities(self, data: Dataset) -> np.ndarray:
         return self._mean_over_windows(self.adapter_.predict_proba, data)
 

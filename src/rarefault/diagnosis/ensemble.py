@@ -22,7 +22,8 @@ class Ensemble(Recipe):
 
     The weights are those that make held-out answers likeliest. Their ratios choose among the
     members, and their sum sets the confidence. `adapted` recipes cannot be judged on labelled
-    data, so they get a fixed share. With `single_split`, for slow members, one fold is tested.
+    data, so they get a fixed share, unless they seem harmful. With `single_split`, for slow
+    members, one fold is tested.
     """
 
     fitted_: list[Recipe]
@@ -58,7 +59,8 @@ class Ensemble(Recipe):
         weights = best_weights(held)
         if target is not None:  # Sureness earned on one machine does not carry over to another.
             weights /= max(weights.sum(), 1)
-        shares = [*weights, *[ADAPTED_SHARE * weights.sum()] * len(self.adapted)]
+        adapted = len(self.fitted_) - len(self.members)
+        shares = [*weights, *[ADAPTED_SHARE * weights.sum()] * adapted]
         self.fitted_ = [recipe for recipe, share in zip(self.fitted_, shares, strict=True) if share]
         self.weights_ = np.array([share for share in shares if share])
         return held, weights
@@ -80,7 +82,8 @@ class Ensemble(Recipe):
         return ", ".join(f"{recipe.describe()} ({share:.0%})" for recipe, share in shares)
 
     def _fit_members(self, data: Dataset, target: Dataset | None) -> None:
-        self.fitted_ = [deepcopy(r).fit(data, target) for r in [*self.members, *self.adapted]]
+        fitted = [deepcopy(r).fit(data, target) for r in [*self.members, *self.adapted]]
+        self.fitted_ = [recipe for recipe in fitted if recipe.harmless] or fitted
         self.classes_ = self.fitted_[0].classes_
         self.weights_ = np.full(len(self.fitted_), 1 / len(self.fitted_))
 

@@ -69,7 +69,7 @@ def _of_target(model: Model, target: Dataset) -> dict[str, Any]:
     said = model.answer(target.take(rows))[0]["prediction"]
     return {
         "examples": len(target),
-        "verdict": " ".join(verdicts) or NOT_ADAPTED,
+        "verdict": "; ".join(verdicts) or NOT_ADAPTED,
         "shares": {
             label: float((said == label).mean()) for label in model.recipe.classes_.tolist()
         },

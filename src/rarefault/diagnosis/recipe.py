@@ -31,6 +31,11 @@ class Recipe(Stored):
         """The probabilities, and `reasons` as a function of the picks. They may share work."""
         return self.probabilities(data), partial(self.reasons, data)
 
+    @property
+    def harmless(self) -> bool:
+        """False where evidence without labels speaks against using it on the target."""
+        return True
+
     def describe(self) -> str:
         """The recipe in a few words."""
         raise NotImplementedError

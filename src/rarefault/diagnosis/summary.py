@@ -21,7 +21,7 @@ def summary_text(facts: dict[str, Any]) -> str:
         shares = ", ".join(f"{label} {share:.0%}" for label, share in target["shares"].items())
         lines += [
             f"Target:  {target['verdict']}",
-            f"Its {target['examples']} examples are predicted as: {shares}.",
+            f"Its examples ({target['examples']}) are predicted as: {shares}.",
             "Accuracy on the target is not measurable without its labels.",
         ]
     return "\n".join(lines)
