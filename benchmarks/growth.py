@@ -30,8 +30,9 @@ SIMULATORS: dict[str, Callable[[int], Dataset]] = {
 # A child's peak counts its parent's size when it began, so a small process stands in between.
 METER = (
     "import resource, subprocess, sys;"
-    "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    "code = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode;"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss);"
+    "sys.exit(code not in (0, 1))"  # `predict` exits 1 where a simulated turbine stands still.
 )
 UNITS_A_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
 
