@@ -88,5 +88,5 @@ def _best_near(axis: np.ndarray, heights: np.ndarray, nominal: float, spacing: f
         sidebands = heights[band, _lines(axis, beside * speeds[best])].mean()
     score = scores[band, best] + SIDEBAND_WEIGHT * max(sidebands - NOISE_HEIGHT, 0)
     score += SHORT_ALLOWANCE * np.exp(-1 / (PADDING * axis[1] * SHORT_TURNS))
-    harmonics = np.count_nonzero(combs[band, 1:, best] > PEAK_HEIGHT)
+    harmonics = int(np.count_nonzero(combs[band, 1:, best] > PEAK_HEIGHT))
     return Rhythm(score, nominal * speeds[best], harmonics, sidebands)
