@@ -106,9 +106,9 @@ class Symptoms(Stored):
     def on_machine(self, unlabelled: Stretches) -> "Symptoms":
         """For another machine, whose smoothest stretches without a rhythm are taken as healthy."""
         thresholds = np.maximum(self.thresholds, CLEAR_SCORE + FOREIGN_MARGIN)
-        calm = unlabelled[np.flatnonzero((unlabelled.scores < thresholds).all(axis=1))]
+        calm = unlabelled[(unlabelled.scores < thresholds).all(axis=1)]
         rough = (_rises(calm, *_references(calm)) > ROUGH_RISE).any(axis=1)
-        rpm, floors = _references(calm[~rough])
+        rpm, floors = _references(calm[np.flatnonzero(~rough)])
         return replace(self, thresholds=thresholds, healthy_rpm=rpm, healthy_floors=floors)
 
 
