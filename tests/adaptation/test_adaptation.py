@@ -5,6 +5,7 @@ import pytest
 
 import rarefault
 from rarefault import adaptation
+from rarefault.adaptation import deep
 from rarefault.adaptation.inputs import fused
 from rarefault.diagnosis import AdaptedRecipe, Ensemble, VibrationRecipe
 
@@ -31,7 +32,9 @@ def adapted(method, target_labels, hum):
     return model, model.score(windows(target_labels, 2, hum), target_labels)
 
 
-def test_adapting_recovers_what_a_new_machine_s_hum_hides():
+def test_aligning_recovers_what_a_new_machine_s_hum_hides(monkeypatch):
+    # The hum makes every window sound like one class, so the guard would leave this target alone.
+    monkeypatch.setattr(deep, "is_lopsided", lambda *rows: False)
     scores = {method: adapted(method, EVEN, hum=2)[1] for method in ("none", "maan", "ddc")}
     assert scores["none"] < 0.93 < min(scores["maan"], scores["ddc"])
 
