@@ -94,7 +94,7 @@ class SourceOnly(NeuralClassifier):
         target = None
         if self._uses_target and X_target is not None:
             target = self._like_training(X_target)
-            if self.presets[self.preset].tuned:
+            if self._settings.tuned:
                 rows = [spectrum_rows(part, self.given_lines) for part in (X, target)]
                 target = None if is_lopsided(rows[0], codes, rows[1]) else target
         self.adapted_ = target is not None
@@ -111,7 +111,7 @@ class SourceOnly(NeuralClassifier):
         raise NotImplementedError
 
     def _schedule(self, source: nn.Draw, target: np.ndarray | None, rng: Rng) -> nn.Schedule:
-        settings, classifier = self.presets[self.preset], self._blank(rng)
+        settings, classifier = self._settings, self._blank(rng)
         networks = {"classifier": classifier} | self._adversaries(rng, classifier.body.width)
         optimiser = self._optimiser() if settings.tuned else optax.sgd(0.01, momentum=0.9)
         samples = 0 if self.inputs == "spectrum" else self.shape_[-1] - self.given_lines
@@ -133,7 +133,7 @@ class SourceOnly(NeuralClassifier):
         loss = nn.losses.cross_entropy(logits[: len(labels)], labels)
         if "target" not in batch:
             return loss, {"class": loss}
-        settings = self.presets[self.preset]
+        settings = self._settings
         progress = jnp.maximum(batch["progress"] - settings.delay, 0) / (1 - settings.delay)
         ramp = 2 / (1 + jnp.exp(-10 * progress)) - 1
         probabilities = jax.lax.stop_gradient(jax.nn.softmax(logits))
@@ -145,10 +145,14 @@ class SourceOnly(NeuralClassifier):
         return jnp.concatenate([batch["x"], batch["target"]]) if "target" in batch else batch["x"]
 
     def _inputs(self, X: np.ndarray) -> np.ndarray:
-        values = fused(X, self.inputs, self.given_lines, self.presets[self.preset].tuned)
+        values = fused(X, self.inputs, self.given_lines, self._settings.tuned)
         return np.ascontiguousarray(nn.channels_last(values), np.float32)
 
     def _body(self, rng: Rng) -> ResNetBody:
-        settings = self.presets[self.preset]
+        settings = self._settings
         values = self._inputs(np.zeros((1, *self.shape_))).shape[1]
         return ResNetBody(rng, self._channels, settings.widths, values if settings.tuned else None)
+
+    @property
+    def _settings(self) -> Settings:
+        return self.presets[self.preset]

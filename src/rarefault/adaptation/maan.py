@@ -38,7 +38,7 @@ class MAAN(SourceOnly):
         by_class = seen.probabilities.T[:, :, None] * features
         scores = jax.vmap(nn.MLP.__call__)(networks["local"], by_class)
         local = _domain_loss(scores).sum()
-        loss = self.presets[self.preset].global_weight * overall + LOCAL_WEIGHT * local
+        loss = self._settings.global_weight * overall + LOCAL_WEIGHT * local
         return loss, {"global": overall, "local": local}
 
 

@@ -149,14 +149,11 @@ def _check_envelope_facts(data: Dataset) -> None:
 
 def _machines_differ(source: Dataset, both: Dataset) -> bool:
     """Whether the target has a rate, a speed or bearing orders over 10 % from the source's."""
-
-    def typical(facts: np.ndarray) -> np.ndarray:
-        return np.median(facts, axis=0)
-
     if len(both) == len(source):
         return False
     facts = np.c_[both.numbers("rate"), both.numbers("rpm"), _fault_orders(both)]
-    return not np.allclose(typical(facts[len(source) :]), typical(facts[: len(source)]), rtol=0.1)
+    of_source, of_target = (np.median(part, axis=0) for part in np.split(facts, [len(source)]))
+    return not np.allclose(of_target, of_source, rtol=0.1)
 
 
 def _envelope_lines(data: Dataset) -> np.ndarray:

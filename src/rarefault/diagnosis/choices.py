@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rarefault import classifiers, diagnosis, generators
+from rarefault import adaptation, classifiers, diagnosis, generators
 from rarefault.diagnosis.ensemble import Ensemble
 from rarefault.diagnosis.featured import default_recipes
 from rarefault.diagnosis.plain import WITHOUT_GENERATOR, PlainRecipe
 from rarefault.diagnosis.recipe import Recipe
 from rarefault.errors import InputError, check_choice
 
-ADAPTATIONS = ("auto", "none", "ddc", "tca", "maan")
 # Each kind's generator from the papers, which `effort="thorough"` tries.
 NEURAL = {
     "table": "caae",
@@ -93,6 +92,6 @@ def _check_names(augment: Any, classifier: Any, adapt: str, effort: str, view: s
         check_choice("generator", augment, ("auto", *WITHOUT_GENERATOR, *generators.METHODS))
     if isinstance(classifier, str):
         check_choice("classifier", classifier, ("auto", *classifiers.CLASSIFIERS))
-    check_choice("adaptation", adapt, ADAPTATIONS)
+    check_choice("adaptation", adapt, ("auto", *adaptation.ADAPTERS))
     check_choice("effort", effort, ("normal", "thorough"))
     check_choice("view", view, ("auto", "raw", "envelope"))
