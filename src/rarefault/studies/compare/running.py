@@ -22,7 +22,7 @@ from rarefault.studies.compare.candidates import Candidate
 from rarefault.studies.compare.cells import Failure, Outcome, run_cell
 from rarefault.studies.compare.splits import Split
 
-LIBRARIES = ("rarefault", "numpy", "scipy", "scikit-learn", "imbalanced-learn", "lightgbm", "jax")
+LIBRARIES = ("rarefault", "numpy", "scipy", "scikit-learn", "lightgbm", "jax")
 CONNECT_SECONDS = 10
 
 Results = dict[Candidate, list[Outcome | Failure]]
