@@ -1,3 +1,3 @@
-from rarefault.cli.app import main
+from rarefault.cli.app import script
 
-main()
+script()

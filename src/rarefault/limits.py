@@ -11,6 +11,8 @@ SAMPLES = 400_000_000  # held in memory at once, over all channels and recording
 MODEL_BYTES = 1_000_000_000
 CLASSES = 200
 GENERATED_VALUES = 200_000_000
+GENERATED_RECORDING_VALUES = 20_000_000  # in one recording
+GENERATED_RECORDINGS = 100_000
 
 
 def check(amount: float, limit: float, what: str, remedy: str) -> None:

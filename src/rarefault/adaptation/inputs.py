@@ -7,6 +7,7 @@ from numpy.random import Generator as Rng
 from scipy.ndimage import gaussian_filter1d
 from scipy.signal.windows import tukey
 
+from rarefault.data import standardised
 from rarefault.errors import check_choice
 
 LINE_SHARE = 400 / 1024  # An analyser's 400 lines from 1024 samples.
@@ -23,13 +24,13 @@ def fused(X: np.ndarray, inputs: str, given_lines: int = 0, tuned: bool = True) 
     check_choice("input", inputs, ("both", "time", "spectrum"))
     X = X.reshape(len(X), -1, X.shape[-1])
     samples = X.shape[2] - given_lines
-    time, spectrum = _standardised(X[..., :samples]), X[..., samples:]
+    time, spectrum = standardised(X[..., :samples]), X[..., samples:]
     if not given_lines:
         lines = np.abs(np.fft.rfft(time * tukey(samples, 0.25))) / np.sqrt(samples)
         lines = lines[..., : int(np.ceil(LINE_SHARE * samples))]
         if tuned:
             lines = np.log(np.sqrt(gaussian_filter1d(lines**2, 1.5)) + FLOOR)
-        spectrum = _standardised(lines)
+        spectrum = standardised(lines)
     parts = {"time": [time], "spectrum": [spectrum], "both": [time, spectrum]}
     return np.concatenate(parts[inputs], axis=2)
 
@@ -64,7 +65,3 @@ class Variation:
             spectrum *= rng.uniform(FAINTEST_PEAKS, 1, (count, 1, 1))
         spectrum += LINE_NOISE * rng.standard_normal(spectrum.shape, np.float32)
         return varied
-
-
-def _standardised(X: np.ndarray) -> np.ndarray:
-    return (X - X.mean(2, keepdims=True)) / (X.std(2, keepdims=True) + 1e-30)

@@ -5,7 +5,6 @@ from typing import Any, Self
 import numpy as np
 from scipy.linalg import eigh
 from sklearn.metrics.pairwise import euclidean_distances
-from sklearn.utils import Tags
 
 from rarefault.adaptation.inputs import fused
 from rarefault.classifiers import Classifier, Linear
@@ -66,8 +65,3 @@ class TCA(Classifier):
 
     def _rows(self, X: np.ndarray) -> np.ndarray:
         return fused(X, self.inputs, self.given_lines).reshape(len(X), -1)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = True
-        return tags

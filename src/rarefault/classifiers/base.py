@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import get_tags
+from sklearn.utils import Tags, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
@@ -64,3 +64,8 @@ class Classifier(Stored, ClassifierMixin, BaseEstimator):
 
     def _checked(self, X: Any) -> np.ndarray:
         return checked_array(X, allow_empty_cells=get_tags(self).input_tags.allow_nan)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        return tags

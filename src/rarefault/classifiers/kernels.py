@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from rarefault.classifiers.scaling import Standardiser, whitening
+from rarefault.data import batches
 from rarefault.stored import Stored
 
 BATCH = 1000
@@ -27,8 +28,8 @@ def kernel_sums(
     coefficients: np.ndarray,
 ) -> np.ndarray:
     """The centres' coefficients, weighted by a `kernel` of squared distance, in bounded memory."""
-    batches = np.split(rows, range(BATCH, len(rows), BATCH))
-    return np.concatenate([kernel(squared_distances(b, centres)) @ coefficients for b in batches])
+    sums = [kernel(squared_distances(b, centres)) @ coefficients for b in batches(rows, BATCH)]
+    return np.concatenate(sums)
 
 
 @dataclass

@@ -8,10 +8,10 @@ import optax
 from jax import Array
 from numpy.random import Generator as Rng
 from scipy.special import softmax
-from sklearn.utils import Tags
 
 from rarefault import nn
 from rarefault.classifiers.base import Classifier
+from rarefault.data import channel_moments
 
 STEPS, SETTLING_EXAMPLES = 600, 512
 
@@ -46,9 +46,7 @@ class NeuralClassifier(Classifier):
         return nn.apply(self._network().body, inputs)
 
     def _fit(self, X: np.ndarray, codes: np.ndarray, weights: np.ndarray, rng: Rng) -> None:
-        # Columns of a table differ in their units, as channels of a signal do.
-        axes = (0,) if X.ndim == 2 else (0, 2)
-        self.centre_, spread = X.mean(axes, keepdims=True), X.std(axes, keepdims=True)
+        self.centre_, spread = channel_moments(X)
         self.scale_ = np.where(spread > 0, spread, 1)
         schedule = nn.Schedule(
             type(self).__name__,
@@ -87,11 +85,6 @@ class NeuralClassifier(Classifier):
 
     def _network(self) -> Network:
         return nn.restore(self._blank(np.random.default_rng(0)), self.weights_)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = True
-        return tags
 
 
 def _class_loss(networks: nn.Networks, batch: nn.Batch) -> nn.Losses:

@@ -32,7 +32,7 @@ class RowClassifier(Classifier):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = True
         return tags
 
 

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from rarefault.classifiers.scaling import Standardiser
+from rarefault.data import batches
 from rarefault.stored import Stored
 
 BATCH = 1000
@@ -40,8 +41,8 @@ class Trees(Stored):
         return self
 
     def probabilities(self, rows: np.ndarray) -> np.ndarray:
-        batches = np.split(self.standardiser_.transform(rows), range(BATCH, len(rows), BATCH))
-        votes = np.concatenate([self.shares_[self._leaves(b)].sum(1, float) for b in batches])
+        parts = batches(self.standardiser_.transform(rows), BATCH)
+        votes = np.concatenate([self.shares_[self._leaves(b)].sum(1, float) for b in parts])
         return votes / votes.sum(1, keepdims=True)
 
     def describe(self) -> str:

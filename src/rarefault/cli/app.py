@@ -1,5 +1,7 @@
 """The `rarefault` command: its subcommands, and how errors and warnings reach the user."""
 
+import atexit
+import gc
 import sys
 import warnings
 from importlib import import_module
@@ -42,6 +44,17 @@ def main(arguments: list[str] | None = None) -> None:
         except (InputError, DivergenceError) as error:
             print(f"Error: {error}", file=sys.stderr)
             sys.exit(2)
+
+
+def script() -> None:
+    """`main` as a process of its own.
+
+    Libraries make a few hundred thousand objects as they load. Python's collector would search
+    them many times for garbage, and again at exit, which takes a fifth of a short command's time.
+    """
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    main()
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:

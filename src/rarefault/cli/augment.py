@@ -10,6 +10,7 @@ from rarefault.cli import options
 from rarefault.cli.tables import table
 
 
+@options.reads_data()
 def command(
     data: options.Data,
     output: Annotated[
@@ -27,17 +28,10 @@ def command(
         str | None, Option(help="For graft, the defects to simulate: inner,outer,ball,cage.")
     ] = None,
     steps: options.Steps = None,
-    kind: options.Kind = None,
-    label: options.Label = None,
-    group: options.Group = None,
-    healthy: options.Healthy = None,
-    channel: options.Channel = None,
-    rate: options.Rate = None,
-    rpm: options.Rpm = None,
-    skip_bad: options.SkipBad = False,
     checkpoint: options.Checkpoint = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
+    **reading: Any,
 ) -> None:
     """Write the data with new examples added, marked in a `synthetic` column."""
     augmented = workflows.augment(
@@ -51,14 +45,7 @@ def command(
         steps=steps,
         checkpoint=checkpoint,
         seed=seed,
-        kind=kind,
-        label=label,
-        group=group,
-        healthy=healthy,
-        channel=channel,
-        rate=rate,
-        rpm=rpm,
-        skip_bad=skip_bad,
+        **reading,
     )
     classes = _counts(augmented)
     facts = {"output": output, "kind": augmented.kind, "method": method, "classes": classes}
@@ -67,7 +54,7 @@ def command(
 
 def _counts(data: Any) -> list[dict[str, Any]]:
     """Measured and synthetic examples in each class; for a series, rows."""
-    sizes = [signal.shape[1] for signal in data.signals] if data.kind == "series" else 1
+    sizes = data.lengths if data.kind == "series" else 1
     counts = data.info.assign(measured=~data.synthetic * sizes, synthetic=data.synthetic * sizes)
     counts = counts.reindex(columns=["label", "measured", "synthetic"]).astype({"label": object})
     totals = counts.fillna({"label": "(none)"}).groupby("label", sort=False, as_index=False).sum()

@@ -11,6 +11,7 @@ from rarefault.cli.tables import table
 COLUMNS = ["name", "balanced_accuracy", "macro_f1", "g_mean", "auc", "false_alarms", "seconds"]
 
 
+@options.reads_data()
 def command(
     data: options.Data,
     output: options.OutputFolder,
@@ -25,16 +26,9 @@ def command(
     runs: Annotated[int, Option(min=1, help="Repeats, with seeds from --seed up.")] = 1,
     jobs: Annotated[int, Option(help="Processes on this machine; -1 is one a core.")] = 1,
     scheduler: Annotated[str | None, Option(help="The address of a Dask cluster to use.")] = None,
-    kind: options.Kind = None,
-    label: options.Label = None,
-    group: options.Group = None,
-    healthy: options.Healthy = None,
-    channel: options.Channel = None,
-    rate: options.Rate = None,
-    rpm: options.Rpm = None,
-    skip_bad: options.SkipBad = False,
     seed: options.Seed = 0,
     as_json: options.Json = False,
+    **reading: Any,
 ) -> None:
     """Compare generators, classifiers and adaptation methods on held-out real data."""
     results = workflows.compare(
@@ -48,14 +42,7 @@ def command(
         seed=seed,
         jobs=jobs,
         scheduler=scheduler,
-        kind=kind,
-        label=label,
-        group=group,
-        healthy=healthy,
-        channel=channel,
-        rate=rate,
-        rpm=rpm,
-        skip_bad=skip_bad,
+        **reading,
     )
     options.show(f"{_summary(results)}\nReport: {output / 'report.html'}", results, as_json)
 

@@ -1,7 +1,7 @@
 """rarefault fit"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -9,6 +9,7 @@ from rarefault import workflows
 from rarefault.cli import options
 
 
+@options.reads_data()
 def command(
     data: options.Data,
     output: Annotated[Path, Option("--output", "-o", help="The model file to write.")],
@@ -29,17 +30,10 @@ def command(
         float | None, Option(help="The share of healthy examples that may be called faulty.")
     ] = None,
     steps: options.Steps = None,
-    kind: options.Kind = None,
-    label: options.Label = None,
-    group: options.Group = None,
-    healthy: options.Healthy = None,
-    channel: options.Channel = None,
-    rate: options.Rate = None,
-    rpm: options.Rpm = None,
-    skip_bad: options.SkipBad = False,
     checkpoint: options.Checkpoint = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
+    **reading: Any,
 ) -> None:
     """Fit a diagnoser, or on healthy data alone a detector, and test it on held-out data."""
     model = workflows.fit(
@@ -56,13 +50,6 @@ def command(
         steps=steps,
         checkpoint=checkpoint,
         seed=seed,
-        kind=kind,
-        label=label,
-        group=group,
-        healthy=healthy,
-        channel=channel,
-        rate=rate,
-        rpm=rpm,
-        skip_bad=skip_bad,
+        **reading,
     )
     options.show(model.summary(), model.facts(), as_json)

@@ -1,7 +1,7 @@
 """rarefault inspect"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -9,30 +9,15 @@ from rarefault import workflows
 from rarefault.cli import options
 
 
+@options.reads_data(without=("skip_bad",))
 def command(
     path: Annotated[Path, Argument(help="Data in any form that `fit` takes, or a model.")],
     manifest: Annotated[
         Path | None, Option(help="Draft a manifest of a folder's recordings in this new file.")
     ] = None,
-    kind: options.Kind = None,
-    label: options.Label = None,
-    group: options.Group = None,
-    healthy: options.Healthy = None,
-    channel: options.Channel = None,
-    rate: options.Rate = None,
-    rpm: options.Rpm = None,
     as_json: options.Json = False,
+    **reading: Any,
 ) -> None:
     """Show what is read from data, or what a model expects and scored."""
-    found = workflows.inspect(
-        path,
-        manifest=manifest,
-        kind=kind,
-        label=label,
-        group=group,
-        healthy=healthy,
-        channel=channel,
-        rate=rate,
-        rpm=rpm,
-    )
+    found = workflows.inspect(path, manifest=manifest, **reading)
     options.show(found.text, found.facts, as_json)

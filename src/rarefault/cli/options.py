@@ -1,6 +1,8 @@
 """Options that several commands share."""
 
 import json
+from collections.abc import Callable
+from inspect import Parameter, signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,16 +15,6 @@ OutputFolder = Annotated[Path, Option("--output", "-o", help="The folder to writ
 Target = Annotated[
     Path | None, Option(help="Unlabelled data from the machine or load to be diagnosed.")
 ]
-Kind = Annotated[str | None, Option(help="table, vibration, current, transient or series.")]
-Label = Annotated[str | None, Option(help="The column that holds the class.")]
-Group = Annotated[str | None, Option(help="The column whose values must not straddle a split.")]
-Healthy = Annotated[str | None, Option(help="The label that means healthy.")]
-Channel = Annotated[
-    str | None, Option(help="Variables or columns to read: names with commas, or a pattern.")
-]
-Rate = Annotated[float | None, Option(help="Samples a second, where the files do not say.")]
-Rpm = Annotated[float | None, Option(help="Nominal shaft speed.")]
-SkipBad = Annotated[bool, Option("--skip-bad", help="Go on without unreadable recordings.")]
 Steps = Annotated[
     int | None, Option(min=1, help="Train every network for this many steps, not its usual number.")
 ]
@@ -31,6 +23,38 @@ Checkpoint = Annotated[
 ]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="The same seed gives the same output.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Command = Callable[..., None]
+# The options of `rarefault.load`.
+READING: dict[str, Any] = {
+    "kind": Annotated[str | None, Option(help="table, vibration, current, transient or series.")],
+    "label": Annotated[str | None, Option(help="The column that holds the class.")],
+    "group": Annotated[
+        str | None, Option(help="The column whose values must not straddle a split.")
+    ],
+    "healthy": Annotated[str | None, Option(help="The label that means healthy.")],
+    "channel": Annotated[
+        str | None, Option(help="Variables or columns to read: names with commas, or a pattern.")
+    ],
+    "rate": Annotated[float | None, Option(help="Samples a second, where the files do not say.")],
+    "rpm": Annotated[float | None, Option(help="Nominal shaft speed.")],
+    "skip_bad": Annotated[bool, Option("--skip-bad", help="Go on without unreadable recordings.")],
+}
+
+
+def reads_data(*, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
+    """Show Typer a command's `**reading` as the options in READING."""
+
+    def extend(command: Any) -> Command:
+        *own, _ = signature(command).parameters.values()
+        reading = [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=READING[name])
+            for name, default in (dict.fromkeys(READING) | {"skip_bad": False}).items()
+            if name not in without
+        ]
+        command.__signature__ = signature(command).replace(parameters=[*own, *reading])
+        return command
+
+    return extend
 
 
 def names(listed: str | None) -> tuple[str, ...]:

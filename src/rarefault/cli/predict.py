@@ -1,7 +1,7 @@
 """rarefault predict"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -10,6 +10,7 @@ from rarefault.cli import options
 from rarefault.errors import warn
 
 
+@options.reads_data(without=("kind", "label", "group", "healthy", "skip_bad"))
 def command(
     model: Annotated[Path, Argument(help="A model file from `fit`.")],
     data: options.Data,
@@ -20,15 +21,11 @@ def command(
     every: Annotated[
         float | None, Option(help="Answer a long recording in stretches of these many seconds.")
     ] = None,
-    channel: options.Channel = None,
-    rate: options.Rate = None,
-    rpm: options.Rpm = None,
     as_json: options.Json = False,
+    **reading: Any,
 ) -> None:
     """Diagnose new data. Exits 1 if some examples got a problem in place of an answer."""
-    answers = workflows.predict(
-        model, data, output, report=report, every=every, channel=channel, rate=rate, rpm=rpm
-    )
+    answers = workflows.predict(model, data, output, report=report, every=every, **reading)
     counts = answers["prediction"].value_counts().to_dict()
     problems = answers["problem"][answers["problem"] != ""]
     novel = int(answers["novel"].sum())

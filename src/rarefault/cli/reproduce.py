@@ -1,7 +1,7 @@
 """rarefault reproduce"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -12,6 +12,7 @@ from rarefault.cli.pairs import pairs
 Where = Annotated[str | None, Option(help="Keep only rows with these values, such as load=1.")]
 
 
+@options.reads_data()
 def command(
     paper: Annotated[str, Argument(help="caae, cwgan, lscgan, ldcgan or maan.")],
     output: options.OutputFolder,
@@ -37,18 +38,11 @@ def command(
         str | None, Option(help="maan: some of none,tca,ddc,maan,maan-time,maan-spectrum.")
     ] = None,
     views: Annotated[str | None, Option(help="maan: raw, envelope or raw,envelope.")] = None,
-    kind: options.Kind = None,
-    label: options.Label = None,
-    group: options.Group = None,
-    healthy: options.Healthy = None,
-    channel: options.Channel = None,
-    rate: options.Rate = None,
-    rpm: options.Rpm = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
+    **reading: Any,
 ) -> None:
     """Run a paper's protocol and report the outcome beside the paper's figures."""
-    reading = {"label": label, "group": group, "healthy": healthy, "channel": channel}
     results = workflows.reproduce(
         paper,
         output,
@@ -60,7 +54,7 @@ def command(
         steps=steps,
         preset=preset,
         seed=seed,
-        reading={**reading, "kind": kind, "rate": rate, "rpm": rpm},
+        reading=reading,
         ratios=ratio,
         snr=snr,
         healthy_share=healthy_share,

@@ -6,6 +6,12 @@ from .dataset import FAULTS as FAULTS
 from .dataset import KINDS as KINDS
 from .dataset import Dataset as Dataset
 from .labels import encode_labels as encode_labels
+from .numerics import batches as batches
+from .numerics import centred as centred
+from .numerics import channel_moments as channel_moments
+from .numerics import is_finite as is_finite
+from .numerics import standardised as standardised
+from .numerics import unit_length as unit_length
 from .resampling import common_rate as common_rate
 from .resampling import resample as resample
 from .splits import Fold as Fold

@@ -93,6 +93,16 @@ class Dataset:
             return np.zeros(len(self), bool)
         return self.info["synthetic"].eq(True).fillna(False).to_numpy(bool)
 
+    @property
+    def lengths(self) -> np.ndarray:
+        """The samples in each recording."""
+        return np.array([signal.shape[1] for signal in self.signals], int)
+
+    @property
+    def seconds(self) -> np.ndarray:
+        """How long each recording lasts; NaN where its rate is not known."""
+        return self.lengths / self.numbers("rate")
+
     def numbers(self, column: str) -> np.ndarray:
         """A numeric fact such as `rate` for every example; NaN where it is not known."""
         if column not in self.info:

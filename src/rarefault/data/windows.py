@@ -32,7 +32,7 @@ class Windowing(Stored):
         """Choose a rate that all recordings cover, and shrink `length` to fit short ones."""
         if data.kind == "table":
             return cls(data.kind)
-        rates, lengths = data.numbers("rate"), np.array([x.shape[1] for x in data.signals])
+        rates, lengths = data.numbers("rate"), data.lengths
         rate = None
         if not np.isnan(rates).all():
             known = rates[~np.isnan(rates)]

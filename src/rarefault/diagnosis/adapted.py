@@ -3,22 +3,17 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
 from rarefault import adaptation
 from rarefault.adaptation.inputs import spectrum_rows
 from rarefault.data import Dataset, Windowing, encode_labels
+from rarefault.diagnosis import envelope_view
 from rarefault.diagnosis.recipe import Recipe
 from rarefault.diagnosis.sampling import WINDOWS_AN_ANSWER, by_recording, window_samples
 from rarefault.errors import InputError, check_choice
-from rarefault.features import envelope_spectrum
 
 TRAINING_WINDOWS = 3000  # Of each domain, at most.
 ENVELOPE_WINDOWS, ENVELOPE_STEPS = 600, 300
-TURNS, FEWEST_TURNS = 20, 8  # Of the shaft, in the stretch that an envelope spectrum describes.
-SLIPS = 64  # Lines for each fault, from 3 % under its frequency to 3 % over.
-HARMONICS = np.outer([1, 2, 3], np.linspace(0.97, 1.03, SLIPS)).ravel()
-CHANCE_HEIGHT = 0.6  # The mean log height over the floor that noise alone gives the harmonics.
 
 
 class AdaptedRecipe(Recipe):
@@ -54,14 +49,12 @@ class AdaptedRecipe(Recipe):
         both = data if target is None else Dataset.concat([data, target.without_labels()])
         self.windowing_ = Windowing.fit(both)
         self.envelope_ = self.view == "envelope" or (
-            self.view == "auto"
-            and _turns(both).min() >= FEWEST_TURNS
-            and _machines_differ(data, both)
+            self.view == "auto" and envelope_view.suits(data, both)
         )
         self.classes_, codes = encode_labels(data.labels, len(data))
         X, owners = self._training_windows(data)
         X_target = None if target is None else self._training_windows(target)[0]
-        lines = 3 * SLIPS * self.envelope_
+        lines = envelope_view.LINES * self.envelope_
         # Between machines, raw samples say more about the machine than about the fault.
         usual = {"inputs": "spectrum", "steps": ENVELOPE_STEPS} if self.envelope_ else {}
         chosen = {"inputs": self.inputs, "steps": self.steps, "preset": self.preset}
@@ -110,8 +103,7 @@ class AdaptedRecipe(Recipe):
         """Up to `most` windows spread over each recording, and the row that each came from."""
         spans = window_samples(self.windowing_, data)
         if self.envelope_:
-            _check_envelope_facts(data)
-            spans = np.maximum(spans, TURNS * 60 / data.numbers("rpm") * data.numbers("rate"))
+            spans = np.maximum(spans, envelope_view.spans(data))
         rows, starts = [], []
         for row, signal in enumerate(data.signals):
             room = max(signal.shape[1] - spans[row], 0)
@@ -122,53 +114,5 @@ class AdaptedRecipe(Recipe):
         X, owners = self.windowing_.cut(stretches)
         X = X[np.searchsorted(owners, np.arange(len(stretches)))]
         if self.envelope_:
-            X = np.concatenate([X, _envelope_lines(stretches)], axis=2)
+            X = np.concatenate([X, envelope_view.lines(stretches)], axis=2)
         return X, np.array(rows)
-
-
-def _fault_orders(data: Dataset) -> np.ndarray:
-    return np.c_[data.numbers("bpfo"), data.numbers("bpfi"), 2 * data.numbers("bsf")]
-
-
-def _turns(data: Dataset) -> np.ndarray:
-    """Shaft turns in each recording; zero where a fact that the envelope needs is missing."""
-    seconds = np.array([signal.shape[1] for signal in data.signals]) / data.numbers("rate")
-    known = np.isfinite(_fault_orders(data)).all(1)
-    return np.nan_to_num(seconds * data.numbers("rpm") / 60 * known)
-
-
-def _check_envelope_facts(data: Dataset) -> None:
-    turns = _turns(data)
-    if turns.min() < FEWEST_TURNS:
-        raise InputError(
-            f"{data.name(int(turns.argmin()))} cannot give an envelope spectrum, which needs "
-            f"`rpm`, `bpfo`, `bpfi`, `bsf` and {FEWEST_TURNS} turns of the shaft. Add them to the "
-            "manifest, or fit with --view raw."
-        )
-
-
-def _machines_differ(source: Dataset, both: Dataset) -> bool:
-    """Whether the target has a rate, a speed or bearing orders over 10 % from the source's."""
-    if len(both) == len(source):
-        return False
-    facts = np.c_[both.numbers("rate"), both.numbers("rpm"), _fault_orders(both)]
-    of_source, of_target = (np.median(part, axis=0) for part in np.split(facts, [len(source)]))
-    return not np.allclose(of_target, of_source, rtol=0.1)
-
-
-def _envelope_lines(data: Dataset) -> np.ndarray:
-    """For the outer race, inner race and ball in turn, the height of three harmonics together."""
-    facts = zip(
-        data.signals, data.numbers("rate"), data.numbers("rpm"), _fault_orders(data), strict=True
-    )
-    heights = [
-        [
-            envelope_spectrum(channel, rate, rpm, np.outer(orders, HARMONICS).ravel())
-            for channel in signal
-        ]
-        for signal, rate, rpm, orders in facts
-    ]
-    combs = np.log(np.maximum(heights, 1)).reshape(len(data), -1, 3, SLIPS).mean(2)
-    # Where a peak sits within its slip, and how far it clears the noise, differ between machines.
-    clearance = np.maximum(maximum_filter1d(combs, SLIPS // 2 + 1) - CHANCE_HEIGHT, 0)
-    return 3 * np.tanh(2 * clearance).reshape(len(data), -1, 3 * SLIPS)

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from rarefault.classifiers import Standardiser, squared_distances, whitening
+from rarefault.data import batches
 from rarefault.stored import Stored
 
 MOST_KEPT = 2000
@@ -57,7 +58,7 @@ class Distance(Stored):
 def _nearest(rows: np.ndarray, known: np.ndarray, skip: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's mean distance to its neighbours after the first `skip`, and their positions."""
     ranks, distances, positions = np.arange(skip, min(skip + NEIGHBOURS, len(known))), [], []
-    for batch in np.split(rows, range(BATCH, len(rows), BATCH)):
+    for batch in batches(rows, BATCH):
         squared = squared_distances(batch, known) / rows.shape[1]
         positions.append(np.argpartition(squared, ranks, axis=1)[:, ranks])
         distances.append(np.sqrt(np.take_along_axis(squared, positions[-1], axis=1)).mean(1))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rarefault import io
-from rarefault.data import Dataset
+from rarefault.data import Dataset, is_finite
 from rarefault.data.resampling import same_rate
 from rarefault.errors import InputError
 from rarefault.stored import Stored
@@ -35,7 +35,7 @@ class Intake(Stored):
         unit = str(units.iloc[0]) if len(units) else None
         rates = data.numbers("rate")
         rate = float(rates.min()) if same_rate(rates.max(), rates.min()) else None
-        shortest = min(signal.shape[1] for signal in data.signals)
+        shortest = int(data.lengths.min())
         return cls(data.kind, len(data.signals[0]), data.channels, unit, shortest, rate)
 
     def conform(self, data: Dataset) -> tuple[Dataset, np.ndarray]:
@@ -97,7 +97,3 @@ class Intake(Stored):
         if unit and self.unit and unit != self.unit:
             return signal * io.unit_factors(unit, self.unit)
         return signal
-
-
-def is_finite(signal: np.ndarray) -> bool:
-    return bool(np.isfinite([signal.min(initial=0), signal.max(initial=0)]).all())

@@ -69,7 +69,7 @@ class Model(Stored):
                 f"--every {every:g} cannot hold a window. Give {shortest:.3g} s or more."
             )
         pieces, owners = stretches(data, samples)
-        seconds = np.array([signal.shape[1] for signal in pieces.signals]) / rates[owners]
+        seconds = pieces.seconds
         if data.kind == "series" and "start" in pieces.info:
             start, lasting = pieces.info["start"], pd.to_timedelta(seconds, unit="s").round("ms")
         else:

@@ -35,7 +35,7 @@ def stretches(data: Dataset, samples: Any, most: Any = np.inf) -> tuple[Dataset,
 
     What is left over joins a recording's last stretch. Of more than `most`, an even spread is kept.
     """
-    totals = np.array([signal.shape[1] for signal in data.signals])
+    totals = data.lengths
     samples = np.broadcast_to(samples, len(data)).astype(int).clip(min=1)
     counts = np.maximum(totals // samples, 1)
     owners, numbers = _spread(counts, most)

@@ -7,8 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from rarefault.data import Dataset
-from rarefault.diagnosis.intake import is_finite
+from rarefault.data import Dataset, is_finite
 from rarefault.diagnosis.sampling import at_most
 from rarefault.features import channel_names
 from rarefault.stored import Stored

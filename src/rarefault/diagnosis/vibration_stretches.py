@@ -52,7 +52,7 @@ def cut_stretches(data: Dataset, windowing: Windowing, rhythms: Rhythms) -> Data
 
     They cover a short recording, and are spread evenly over a long one, which bounds the work.
     """
-    samples = np.array([signal.shape[1] for signal in data.signals])
+    samples = data.lengths
     turn = rates(data) * 60 / rhythms.speeds(data)
     usual = np.maximum(
         np.minimum(TURNS * turn, MOST_SAMPLES), FEWEST_WINDOWS * window_samples(windowing, data)
@@ -81,7 +81,7 @@ def measure(pieces: Dataset, windowing: Windowing, rhythms: Rhythms) -> Stretche
             result = _measured[key] = spectral.reshape(len(signal), -1), rhythmic
         results.append(result)
     features, found = zip(*results, strict=True)
-    seconds = np.array([signal.shape[1] for signal in pieces.signals]) / usable_rates
+    seconds = pieces.lengths / usable_rates
     owners = pieces.info["owner"].to_numpy()
     return Stretches(
         owners=owners,

@@ -13,6 +13,8 @@ from scipy.linalg import solve_toeplitz
 from scipy.ndimage import map_coordinates
 from scipy.spatial.distance import cdist
 
+from rarefault.data import standardised
+
 NATURAL_SHARE = 0.05
 NEIGHBOURS = 5
 SAME = 1e-6  # Distances are mean squares of standardised values; below this they are rounding.
@@ -61,7 +63,7 @@ def _outline_distances(asked: np.ndarray, real: np.ndarray, rng: np.random.Gener
 
 def _outline(X: np.ndarray) -> np.ndarray:
     parts = np.array_split(X, min(OUTLINE_POINTS, X.shape[-1]), axis=-1)
-    return _standard(np.stack([part.mean(axis=-1) for part in parts], -1)).reshape(len(X), -1)
+    return standardised(np.stack([part.mean(axis=-1) for part in parts], -1)).reshape(len(X), -1)
 
 
 def _texture_distances(asked: np.ndarray, real: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -74,12 +76,12 @@ def _texture_distances(asked: np.ndarray, real: np.ndarray, rng: np.random.Gener
     step = 2 if length > PROBE_SAMPLES // 2 else 1  # The texture fills only half of the band.
     filters = np.array([_whitening_filter(channel) for channel in real.swapaxes(0, 1)])
     pieces = _stretched_pieces(asked, length + filters.shape[1] - 1, rng)
-    probes = _standard(_texture(pieces, filters)[..., ::step])
+    probes = standardised(_texture(pieces, filters)[..., ::step])
     probes = probes.reshape(-1, probes[0, 0].size)
     distances = np.empty((PROBES, len(real)))
     for column, signal in enumerate(real):
         places = sliding_window_view(_texture(signal, filters), length, axis=-1)[..., ::step]
-        correlations = probes @ np.hstack(list(_standard(places))).T
+        correlations = probes @ np.hstack(list(standardised(places))).T
         distances[:, column] = 1 - correlations.reshape(PROBES, -1).max(axis=1) / probes.shape[1]
     return distances.clip(min=0)
 
@@ -103,7 +105,7 @@ def _stretched_pieces(X: np.ndarray, length: int, rng: np.random.Generator) -> n
 
 def _whitening_filter(signals: np.ndarray) -> np.ndarray:
     """Removes the offset and what the last few samples predict, then the top of the band."""
-    steps = _standard(np.diff(signals))
+    steps = standardised(np.diff(signals))
     samples = steps.shape[1]
     lags = range(min(WHITENING_ORDER, samples // 16) + 1)
     products = np.array([np.mean(steps[:, lag:] * steps[:, : samples - lag]) for lag in lags])
@@ -118,8 +120,3 @@ def _texture(X: np.ndarray, filters: np.ndarray) -> np.ndarray:
     windows = sliding_window_view(X, filters.shape[1], axis=-1)
     white = np.einsum("...csk,ck->...cs", windows, filters[:, ::-1])
     return (np.sign(white) * np.sqrt(np.abs(white))).astype(np.float32)
-
-
-def _standard(X: np.ndarray) -> np.ndarray:
-    centred = X - X.mean(axis=-1, keepdims=True)
-    return centred / np.maximum(centred.std(axis=-1, keepdims=True), np.finfo(np.float32).tiny)

@@ -49,7 +49,7 @@ def _repeats(data: Dataset, splits: list[Fold]) -> Iterator[str]:
 def _tied_facts(data: Dataset) -> Iterator[str]:
     facts = {"sampling rate": data.numbers("rate"), "shaft speed": data.numbers("rpm")}
     if data.kind != "series":  # Its stretches end at gaps and at changes of label.
-        facts["length"] = np.array([signal.shape[1] for signal in data.signals])
+        facts["length"] = data.lengths
     members = data.info.groupby("label", observed=True).indices
     for name, values in facts.items():
         if np.isnan(values).any():

@@ -8,6 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
+from rarefault.classifiers import squared_distances
+from rarefault.data import centred, unit_length
+
 SSIM_WINDOW = 7
 
 
@@ -49,12 +52,10 @@ def similarity_matrices(
     """
     real, other = (np.asarray(X, float).reshape(len(X), -1) for X in (real, other))
     centre = real.mean(axis=0)  # distances stay exact however large the common offset is
-    left, right = real - centre, other - centre
-    squares = np.sum(left**2, axis=1)[:, None] + np.sum(right**2, axis=1) - 2 * left @ right.T
     pairs = {
-        "pearson": _directions(_centred(real)) @ _directions(_centred(other)).T,
-        "euclidean": np.sqrt(np.maximum(squares, 0)),
-        "cosine": _directions(real) @ _directions(other).T,
+        "pearson": unit_length(centred(real)) @ unit_length(centred(other)).T,
+        "euclidean": np.sqrt(squared_distances(real - centre, other - centre)),
+        "cosine": unit_length(real) @ unit_length(other).T,
     }
     return {
         name: pd.DataFrame(values.T).groupby(other_labels).mean().T.groupby(real_labels).mean()
@@ -91,7 +92,7 @@ def _local_ssim(real: np.ndarray, rebuilt: np.ndarray, ranges: np.ndarray) -> np
     width = min(SSIM_WINDOW, real.shape[-1])
     first, second = (sliding_window_view(X, width, axis=-1) for X in (real, rebuilt))
     first_mean, second_mean = first.mean(axis=-1), second.mean(axis=-1)
-    covariance = np.sum(_centred(first) * _centred(second), axis=-1) / (width - 1)
+    covariance = np.sum(centred(first) * centred(second), axis=-1) / (width - 1)
     variances = first.var(axis=-1, ddof=1) + second.var(axis=-1, ddof=1)
     level_floor, shape_floor = (0.01 * ranges) ** 2, (0.03 * ranges) ** 2
     levels = (2 * first_mean * second_mean + level_floor) / (
@@ -105,20 +106,11 @@ def autocorrelation(X: np.ndarray, lags: int) -> np.ndarray:
     window's autocorrelation about its own mean. A constant window counts as 0.
     """
     samples = X.shape[-1]
-    power = np.abs(np.fft.rfft(_directions(_centred(X)), 2 * samples)) ** 2
+    power = np.abs(np.fft.rfft(unit_length(centred(X.astype(float))), 2 * samples)) ** 2
     return np.fft.irfft(power.mean(axis=0))[..., : min(lags + 1, samples)]
 
 
 def cross_correlation(X: np.ndarray) -> np.ndarray:
     """The correlation between channels, (channels, channels), over all samples of all windows."""
-    channels = _directions(_centred(np.moveaxis(X, 1, 0).reshape(X.shape[1], -1)))
+    channels = unit_length(centred(X.swapaxes(0, 1).reshape(X.shape[1], -1).astype(float)))
     return channels @ channels.T
-
-
-def _centred(X: np.ndarray) -> np.ndarray:
-    return X - X.mean(axis=-1, keepdims=True, dtype=float)
-
-
-def _directions(X: np.ndarray) -> np.ndarray:
-    lengths = np.linalg.norm(X, axis=-1, keepdims=True)
-    return X / np.where(lengths > 0, lengths, 1)

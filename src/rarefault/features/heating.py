@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from rarefault.data import batches
 from rarefault.stored import Stored
 
 LAGS, COOLING = (1, 3, 9, 27), (9, 40)  # Time constants, in rows.
@@ -57,8 +58,8 @@ class Heating(Stored):
     def mean_excess(self, X: np.ndarray) -> np.ndarray:
         """One figure a follower, less what a season or load new to the model may account for."""
         # Early rows count less, as they lean on the first reading.
-        weights, batches = np.arange(1, X.shape[-1] + 1), np.split(X, range(100, len(X), 100))
-        means = np.concatenate([np.average(self.excess(b), -1, weights) for b in batches])
+        weights = np.arange(1, X.shape[-1] + 1)
+        means = np.concatenate([np.average(self.excess(b), -1, weights) for b in batches(X, 100)])
         doubt = DOUBT * np.abs(self._beyond(X)).mean(-1) @ np.abs(self.slopes_)
         return means - means.clip(-doubt, doubt)
 

@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from rarefault.data import batches
 from rarefault.features.transient import coarsened
 from rarefault.stored import Stored
 
@@ -48,8 +49,7 @@ class Patterns(Stored):
         return patterns
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        batches = np.split(X, range(BATCH, len(X), BATCH))
-        return np.concatenate([self._shares(self._curves(batch)) for batch in batches])
+        return np.concatenate([self._shares(self._curves(batch)) for batch in batches(X, BATCH)])
 
     def _shares(self, curves: np.ndarray) -> np.ndarray:
         shares = []

@@ -4,6 +4,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
+from rarefault.data import batches
+
 FRAME = 1024
 FLOOR_BANDS = 64
 TONE_BANDS = 16
@@ -40,8 +42,8 @@ def vibration_features(X: np.ndarray, rate: float, rpm: float | np.ndarray = np.
     """
     speeds = np.broadcast_to(np.where(np.greater(rpm, 0), rpm, ASSUMED_RPM), len(X))
     step = max(1, BATCH_VALUES // X[0].size)
-    batches = [slice(start, start + step) for start in range(0, len(X), step)]
-    rows = np.concatenate([_features(X[batch], rate, speeds[batch]) for batch in batches])
+    parts = zip(batches(X, step), batches(speeds, step), strict=True)
+    rows = np.concatenate([_features(windows, rate, own) for windows, own in parts])
     return rows.reshape(len(X), -1)
 
 

@@ -31,7 +31,7 @@ def graft(
     keeps that recording's group, so that a split never parts the two.
     """
     hosts = _hosts(data, faults)
-    whole = np.array([signal.shape[1] for signal in hosts.signals])
+    whole = hosts.lengths
     turn = hosts.numbers("rate") * 60 / hosts.numbers("rpm")
     lengths = np.minimum(whole, np.minimum(LONGEST_TURNS * turn, LONGEST_SAMPLES)).astype(int)
     count = len(faults) * per_class

@@ -9,6 +9,7 @@ from numpy.random import Generator as Rng
 from scipy.ndimage import gaussian_filter1d
 from sklearn.utils.extmath import randomized_svd
 
+from rarefault.data import channel_moments
 from rarefault.stored import Stored
 
 
@@ -47,8 +48,7 @@ class Affine(Stored):
 
     @classmethod
     def z_score(cls, X: np.ndarray) -> "Affine":
-        axes = (0,) if X.ndim == 2 else (0, 2)
-        return cls(X.mean(axes, keepdims=True), X.std(axes, keepdims=True))
+        return cls(*channel_moments(X))
 
     @classmethod
     def unit_range(cls, X: np.ndarray) -> "Affine":

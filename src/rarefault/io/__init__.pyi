@@ -1,3 +1,4 @@
+from .loading import as_dataset as as_dataset
 from .loading import load as load
 from .loading import stream as stream
 from .manifests import bearing_orders as bearing_orders

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -47,6 +48,11 @@ def load(
         raise InputError(f"{path}: {complaint}")
     info = data.info.drop(columns=["problem", "rate_hint"], errors="ignore")
     return with_healthy(replace(data, info=info), healthy)
+
+
+def as_dataset(source: Dataset | PathLike, **reading: Any) -> Dataset:
+    """A Dataset as it is, or else what `load` reads at the path."""
+    return source if isinstance(source, Dataset) else load(source, **reading)
 
 
 def stream(

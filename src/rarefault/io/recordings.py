@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from rarefault.data import is_finite
 from rarefault.errors import InputError
 from rarefault.io.cells import wildcard
 from rarefault.io.formats import Channel, read_channels
@@ -127,8 +128,7 @@ def _samples(chosen: list[Channel]) -> np.ndarray:
         signal = np.require(arrays[0][None] if len(arrays) == 1 else arrays, np.float32, ["C", "W"])
     if signal.shape[1] < 2:
         raise InputError(f"it holds {signal.shape[1]} samples a channel, too few for a signal.")
-    # The extremes reveal NaN without a mask as large as the signal.
-    if not np.isfinite([signal.min(), signal.max()]).all():
+    if not is_finite(signal):
         row, sample = np.argwhere(~np.isfinite(signal))[0]
         raise InputError(
             f"sample {sample + 1} of channel {chosen[row].name or row + 1} is empty, NaN or "

@@ -95,7 +95,7 @@ def _as_read(data: Dataset, values: pd.DataFrame, facts: pd.DataFrame) -> pd.Dat
 
 
 def _timestamped_rows(data: Dataset) -> pd.DataFrame:
-    lengths = [signal.shape[1] for signal in data.signals]
+    lengths = data.lengths
     owners = np.repeat(np.arange(len(data)), lengths)
     facts = data.info.iloc[owners].reset_index(drop=True)
     elapsed = np.concatenate([np.arange(length) for length in lengths]) / facts.pop("rate")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextvars import ContextVar
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import equinox as eqx
 import jax
@@ -14,7 +14,6 @@ from numpy.random import Generator as Rng
 
 from rarefault.nn.convolution import convolve, convolve_transposed
 
-Network = TypeVar("Network")
 LEAK = 0.2
 
 
@@ -101,13 +100,9 @@ class BatchNorm(eqx.Module):
         return ((rows - mean) * gain + self.shift).reshape(x.shape)
 
 
-def settle(network: Network, *inputs: Any) -> Network:
-    """Fix every BatchNorm at its statistics on `inputs`, so that no output depends on its batch."""
-    return _settle(network, *inputs)
-
-
 @eqx.filter_jit
-def _settle(network: Any, *inputs: Any) -> Any:
+def settle(network: Any, *inputs: Any) -> Any:
+    """Fix every BatchNorm at its statistics on `inputs`, so that no output depends on its batch."""
     settled: dict[int, BatchNorm] = {}
     token = _settled_layers.set(settled)
     try:

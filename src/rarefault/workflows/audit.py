@@ -53,9 +53,7 @@ def audit(
 
 
 def _dataset(source: Any, reading: dict[str, Any]) -> Dataset:
-    if isinstance(source, Dataset):
-        return source
-    if isinstance(source, str | PathLike):
-        return io.load(source, **reading)
+    if isinstance(source, Dataset | str | PathLike):
+        return io.as_dataset(source, **reading)
     X, y = source if isinstance(source, tuple) else (source, None)
     return Dataset.from_arrays(X, y, kind=reading.get("kind"), rate=reading.get("rate"))

@@ -10,7 +10,7 @@ from rarefault import generators, io, limits, nn
 from rarefault.atomic import PathLike, check_output
 from rarefault.data import Dataset
 from rarefault.errors import InputError, check_choice
-from rarefault.workflows.new_examples import MOST_RECORDINGS, Order, new_examples
+from rarefault.workflows.new_examples import Order, new_examples
 
 METHODS = [*(name for name in generators.METHODS if name != "undersample"), "graft"]
 USUAL_GRAFTS = 20
@@ -39,8 +39,7 @@ def augment(
     """
     order = Order(method, per_class, seconds, at_rpm, steps, seed)
     _check(order, unseen)
-    if not isinstance(data, Dataset):
-        data = io.load(data, **reading)
+    data = io.as_dataset(data, **reading)
     if output is not None:
         check_output(output, data.sources, folder=data.kind not in ("table", "series"))
     data = replace(data, info=data.info.assign(synthetic=data.synthetic))
@@ -78,7 +77,10 @@ def _check(order: Order, unseen: Sequence[str]) -> None:
         raise InputError(f"{order.method} trains no network. Leave out --steps.")
     if unseen and order.per_class:
         limits.check(
-            order.per_class * len(unseen), MOST_RECORDINGS, "New recordings", "Ask for fewer."
+            order.per_class * len(unseen),
+            limits.GENERATED_RECORDINGS,
+            "New recordings",
+            "Ask for fewer.",
         )
     if order.method != "synthesizer" and (order.seconds or order.at_rpm):
         raise InputError(

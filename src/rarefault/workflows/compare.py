@@ -95,7 +95,7 @@ def _target(source: Source, data: Dataset, reading: dict[str, Any]) -> Dataset:
 
 
 def _real(source: Source, reading: Mapping[str, Any]) -> Dataset:
-    data = source if isinstance(source, Dataset) else io.load(source, **reading)
+    data = io.as_dataset(source, **reading)
     if data.synthetic.any():
         warn("Examples marked synthetic are left out, since they may derive from held-out ones.")
     return data.take(~data.synthetic)

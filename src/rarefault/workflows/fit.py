@@ -28,10 +28,9 @@ def fit(
     **reading: Any,
 ) -> Diagnoser:
     """The options are the Diagnoser's, and `reading` holds those of `load`."""
-    if not isinstance(data, Dataset):
-        data = io.load(data, **reading)
+    data = io.as_dataset(data, **reading)
     if target is not None and not isinstance(target, Dataset):
-        target = load_target(target, data, reading)
+        target = _load_target(target, data, reading)
     if output is not None:
         check_output(output, [*data.sources, *(target.sources if target else ())])
     model = Diagnoser(augment, classifier, adapt, unseen, effort, false_alarms, seed, view, steps)
@@ -42,7 +41,7 @@ def fit(
     return model
 
 
-def load_target(path: PathLike, data: Dataset, reading: dict[str, Any]) -> Dataset:
+def _load_target(path: PathLike, data: Dataset, reading: dict[str, Any]) -> Dataset:
     """Read unlabelled data of the same kind as `data`, with the options that apply to it."""
     of_source = ("kind", "label", "group", "healthy")
     unlabelled = {name: value for name, value in reading.items() if name not in of_source}

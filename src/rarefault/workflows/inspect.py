@@ -68,7 +68,7 @@ def _table_facts(data: Dataset) -> dict[str, Any]:
 
 
 def _signal_facts(data: Dataset) -> dict[str, Any]:
-    samples = np.array([signal.shape[1] for signal in data.signals])
+    samples = data.lengths
     facts: dict[str, Any] = {
         "channels": len(data.signals[0]),
         "channel_names": list(data.channels or ()),
@@ -84,7 +84,7 @@ def _signal_facts(data: Dataset) -> dict[str, Any]:
     return facts | {
         "unit": data.info["unit"].dropna().iloc[0] if "unit" in data.info else None,
         "rate": _span(data.numbers("rate")),
-        "seconds": _span(samples / data.numbers("rate")),
+        "seconds": _span(data.seconds),
         "rpm": _span(data.numbers("rpm")),
         "bearing_orders": [name for name in ("bpfo", "bpfi", "bsf", "ftf") if name in data.info],
     }

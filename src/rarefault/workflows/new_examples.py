@@ -1,7 +1,7 @@
-"""For `augment`: how many examples each class gets, and what is known about them."""
+"""For `augment`: how many examples each class gets, and which generator makes them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,13 +11,10 @@ from rarefault import generators, limits
 from rarefault.data import Dataset, Windowing
 from rarefault.errors import InputError
 from rarefault.progress import progress_bar
+from rarefault.workflows.marking import INHERITED, SAME_SPEED, dated_after, marked
 
-# What a new example takes over from those it was learnt from, where they agree.
-INHERITED = ["label", "fault", "unit", "rate", "rpm", "supply", "bpfo", "bpfi", "bsf", "ftf"]
-SAME_SPEED = 0.01
 BALANCED = 0.9  # The smallest class's share of the largest.
 LONGEST_BY_DEFAULT = 2**20  # samples
-MOST_RECORDINGS = 100_000
 
 
 @dataclass(frozen=True)
@@ -57,7 +54,7 @@ def new_examples(data: Dataset, order: Order) -> Dataset:
     else:
         parts = _windows(data, measured, order, windowing)
     new = Dataset.concat(parts)
-    return _after(data, new) if data.kind == "series" else new
+    return dated_after(data, new) if data.kind == "series" else new
 
 
 def _check_kind(data: Dataset, order: Order) -> None:
@@ -85,7 +82,7 @@ def _windows(data: Dataset, measured: Dataset, order: Order, windowing: Windowin
     generator = generators.make(order.method, data.kind, order.seed, **options).fit(X, y)
     rate = {"rate": windowing.rate} if windowing.rate else {}
     return [
-        _marked(batch.like, generator.sample(batch.count, _label(batch.like)), **rate)
+        marked(batch.like, generator.sample(batch.count, _label(batch.like)), **rate)
         for batch in batches
     ]
 
@@ -105,7 +102,7 @@ def _recordings(data: Dataset, order: Order, windowing: Windowing) -> list[Datas
             model = generators.Synthesizer(data.kind, (order.seed + number) % 2**32).fit(X)
             speed = order.at_rpm / np.median(batch.like.numbers("rpm")) if order.at_rpm else 1
             made = model.sample_recordings(batch.count, batch.samples, speed=speed)
-            parts.append(_marked(batch.like, made, **({"rpm": order.at_rpm} if speed != 1 else {})))
+            parts.append(marked(batch.like, made, **({"rpm": order.at_rpm} if speed != 1 else {})))
             advance(1)
     return parts
 
@@ -127,8 +124,7 @@ def _classes(data: Dataset, everyone: bool = False) -> Iterator[tuple[Dataset, f
 def _sizes(data: Dataset) -> np.ndarray:
     if data.kind in ("table", "transient"):
         return np.ones(len(data))
-    samples = np.array([signal.shape[1] for signal in data.signals])
-    return samples / np.nan_to_num(data.numbers("rate"), nan=1)
+    return data.lengths / np.nan_to_num(data.numbers("rate"), nan=1)
 
 
 def _plan(like: Dataset, lacking: float, order: Order, windowing: Windowing) -> Iterator[Batch]:
@@ -175,39 +171,11 @@ def _check_size(batches: list[Batch]) -> None:
     if like.kind in ("table", "series"):
         limits.check(values, limits.TABLE_CELLS, "Cells to generate", remedy)
     else:
-        limits.check(sum(b.count for b in batches), MOST_RECORDINGS, "New recordings", remedy)
+        limits.check(
+            sum(b.count for b in batches), limits.GENERATED_RECORDINGS, "New recordings", remedy
+        )
         limits.check(values, limits.GENERATED_VALUES, "Samples to generate", remedy)
 
 
 def _label(like: Dataset) -> Any:
     return None if like.labels is None else like.labels[0]
-
-
-def _marked(like: Dataset, made: Any, **stated: Any) -> Dataset:
-    """A Dataset of new examples. Identifiers stay empty, and none joins a measured group."""
-    facts = {
-        name: column.iloc[0] if column.nunique(dropna=False) == 1 else _agreed(column)
-        for name, column in like.info.filter(INHERITED).items()
-    }
-    facts |= dict.fromkeys(like.info.columns.intersection(["group", "asset"]), "synthetic")
-    info = pd.DataFrame(facts | stated | {"synthetic": True}, index=range(len(made)))
-    if like.kind == "table":
-        return replace(like, info=info, table=made)
-    return replace(like, info=info, signals=list(made.astype(np.result_type(like.signals[0], "f"))))
-
-
-def _agreed(column: pd.Series) -> float:
-    """The middle value of numbers that hardly differ."""
-    close = column.dtype.kind in "iuf" and column.max() <= column.min() * (1 + 2 * SAME_SPEED)
-    return float(column.median()) if close else np.nan
-
-
-def _after(data: Dataset, new: Dataset) -> Dataset:
-    """Date new stretches after the last row, with a gap before each."""
-    if "start" not in data.info:
-        return new
-    end = (data.info["start"] + pd.to_timedelta(_sizes(data), unit="s").round("ms")).max()
-    gaps = 2 / new.numbers("rate")
-    elapsed = np.cumsum(_sizes(new) + gaps) - _sizes(new)
-    starts = end + pd.to_timedelta(elapsed, unit="s").round("ms")
-    return replace(new, info=new.info.assign(start=starts))

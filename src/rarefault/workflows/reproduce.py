@@ -80,11 +80,9 @@ def reproduce(
 
 
 def _read(source: Source, kind: str, reading: Options) -> Dataset:
-    if isinstance(source, Dataset):
-        return source
     # A manifest or a series can also be read as a table, which would hide the user's mistake.
     assumed = None if kind == "table" else kind
-    return io.load(source, **{**reading, "kind": reading.get("kind") or assumed})
+    return io.as_dataset(source, **{**reading, "kind": reading.get("kind") or assumed})
 
 
 def _caveats(setup: Options, simulated: bool) -> list[Block]:

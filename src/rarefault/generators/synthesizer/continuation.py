@@ -10,6 +10,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator as Rng
 
+from rarefault.data import centred, unit_length
+
 DONORS = 8
 MOST_STRETCHES = 8000
 SHORTEST_BLOCK, LONGEST_BLOCK = 32, 256
@@ -65,16 +67,12 @@ def _likeness(pasts: np.ndarray, block: int) -> np.ndarray:
     loudness = np.log(power.mean(1) + 1e-12) / 2
     return np.column_stack(
         [
-            _unit(pasts[..., -block:].reshape(count, -1)),
-            ENVELOPE_WEIGHT * _unit(envelope - envelope.mean(1, keepdims=True)),
+            unit_length(pasts[..., -block:].reshape(count, -1)),
+            ENVELOPE_WEIGHT * unit_length(centred(envelope)),
             LOUDNESS_WEIGHT * np.cos(loudness),
             LOUDNESS_WEIGHT * np.sin(loudness),
         ]
     )
-
-
-def _unit(rows: np.ndarray) -> np.ndarray:
-    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-12)
 
 
 def _weights(count: int, rng: Rng) -> np.ndarray:
@@ -88,6 +86,6 @@ def _faded(old: np.ndarray, new: np.ndarray) -> np.ndarray:
     """A cross-fade of constant power, however well the two agree."""
     rising = np.sin(np.pi / 2 * (np.arange(old.shape[-1]) + 0.5) / old.shape[-1]) ** 2
     falling = 1 - rising
-    agreement = (_unit(old.reshape(len(old), -1)) * _unit(new.reshape(len(new), -1))).sum(1)
+    agreement = np.vecdot(*(unit_length(part.reshape(len(part), -1)) for part in (old, new)))
     shared = 2 * agreement.clip(0, 1)[:, None, None] * rising * falling
     return (falling * old + rising * new) / np.sqrt(rising**2 + falling**2 + shared)

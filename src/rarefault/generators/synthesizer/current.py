@@ -6,6 +6,8 @@ import numpy as np
 from numpy.random import Generator as Rng
 from scipy.signal.windows import hann
 
+from rarefault.data import centred
+from rarefault.features.current import supply_frequency
 from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods
 from rarefault.stored import Stored
 
@@ -27,7 +29,7 @@ class CurrentModel(Stored):
     @classmethod
     def fit(cls, X: np.ndarray, rng: Rng) -> "CurrentModel":
         length = X.shape[-1]
-        supply = np.array([_strongest_frequency(signal[:3]) for signal in X])
+        supply = supply_frequency(centred(X[:, :3])).clip(min=1 / length)
         orders = np.arange(np.clip(int(0.49 / supply.max()), 1, HARMONICS) + 1)
         fits = [
             _harmonics(signal, cycles * orders) for signal, cycles in zip(X, supply, strict=True)
@@ -74,17 +76,6 @@ class CurrentModel(Stored):
 
 def _complex_noise(shape: tuple[int, ...], rng: Rng) -> np.ndarray:
     return (rng.normal(size=shape) + 1j * rng.normal(size=shape)) / np.sqrt(2)
-
-
-def _strongest_frequency(signal: np.ndarray) -> float:
-    """In cycles a sample, from a parabola through the peak of a finely sampled spectrum."""
-    length = signal.shape[-1]
-    centred = signal - signal.mean(-1, keepdims=True)
-    power = (np.abs(np.fft.rfft(centred * hann(length), 8 * length)) ** 2).sum(0)
-    peak = 8 + int(power[8:-1].argmax())
-    before, top, after = np.log(power[peak - 1 : peak + 2] + 1e-300)
-    between = np.clip((after - before) / (4 * top - 2 * before - 2 * after + 1e-12), -0.5, 0.5)
-    return (peak + between) / (8 * length)
 
 
 def _harmonics(signal: np.ndarray, frequencies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

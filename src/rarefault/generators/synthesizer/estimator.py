@@ -7,7 +7,7 @@ from numpy.random import Generator as Rng
 from sklearn.utils.validation import check_is_fitted
 
 from rarefault import limits
-from rarefault.data import KINDS
+from rarefault.data import KINDS, batches
 from rarefault.errors import InputError, check_choice
 from rarefault.generators.base import Generator
 from rarefault.generators.synthesizer.current import CurrentModel
@@ -24,7 +24,6 @@ SIGNAL_MODELS: dict[str, Any] = {
     "transient": TransientModel,
     "series": SeriesModel,
 }
-LONGEST_RECORDING = 20_000_000  # values
 RECORDINGS_AT_ONCE = 128
 SLOWEST, FASTEST = 0.5, 2.0
 # A class is learnt from a random part this large at most, and drawn in batches of this size.
@@ -61,7 +60,7 @@ class Synthesizer(Generator):
         options = {} if speed == 1 else {"speed": speed}
         made, rng = np.empty((count, len(self.scales_), samples), self.dtype_), self._next_rng()
         size = _most_at_once(made[0].size, RECORDINGS_AT_ONCE)
-        for batch in np.split(made, range(size, count, size)):
+        for batch in batches(made, size):
             batch[:] = self._as_measured(model.record(len(batch), samples, rng, **options))
         return made
 
@@ -93,7 +92,7 @@ class Synthesizer(Generator):
         size = _most_at_once(made[0].size)
         for code in np.unique(codes):
             rows = np.flatnonzero(codes == code)
-            for batch in np.split(rows, range(size, len(rows), size)):
+            for batch in batches(rows, size):
                 drawn = self._as_measured(self.models_[code].sample(len(batch), rng))
                 made[batch] = drawn.reshape(len(batch), *self.shape_)
         return made
@@ -120,7 +119,12 @@ class Synthesizer(Generator):
                 f"Stay between {SLOWEST:g} and {FASTEST:g} times."
             )
         values = samples * len(self.scales_)
-        limits.check(values, LONGEST_RECORDING, "Values in one recording", "Ask for a shorter one.")
+        limits.check(
+            values,
+            limits.GENERATED_RECORDING_VALUES,
+            "Values in one recording",
+            "Ask for a shorter one.",
+        )
         limits.check(
             count * values, limits.GENERATED_VALUES, "Values to generate", "Ask for fewer."
         )

@@ -4,6 +4,8 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 from scipy.signal.windows import hann
 
+from rarefault.data import centred, unit_length
+
 WIDEST_TABLE_TAKEN_ON_TRUST = 127
 LONGEST_LONE_SERIES = 256
 EXAMPLES_READ = 64
@@ -14,7 +16,7 @@ def infer_kind(X: np.ndarray) -> str:
     X = X[:EXAMPLES_READ]
     if X.ndim == 2:
         return infer_kind(X[:, None]) if _runs_in_time(X) else "table"
-    X = X[:, :3] - X[:, :3].mean(-1, keepdims=True)
+    X = centred(X[:, :3])
     power = np.abs(np.fft.rfft(X * hann(X.shape[-1]))) ** 2
     power = (power / (power.sum(-1, keepdims=True) + 1e-300)).mean(1)
     in_one_tone = 5 * uniform_filter1d(power[:, 3:], 5, mode="constant").max(-1)
@@ -41,6 +43,5 @@ def _runs_in_time(X: np.ndarray) -> bool:
 def _activity_agrees(X: np.ndarray) -> bool:
     """Whether things happen at about the same moments in every example."""
     activity = uniform_filter1d(np.abs(np.diff(X)).mean(1), max(1, X.shape[-1] // 16))
-    activity -= activity.mean(-1, keepdims=True)
-    activity /= np.linalg.norm(activity, axis=-1, keepdims=True) + 1e-300
+    activity = unit_length(centred(activity))
     return bool((activity @ activity.T)[np.triu_indices(len(X), 1)].mean() > 0.5)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator as Rng
 
+from rarefault.data import batches
 from rarefault.generators.synthesizer.forest import LEAF_SIZE, Forest
 from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods, pair_off, rotations
 from rarefault.stored import Stored
@@ -64,7 +65,7 @@ class SeriesModel(Stored):
         wanted = self.neighbourhoods.mix(characters, count, rng) / spread
         made = []
         size = np.clip(BATCH_VALUES // self.windows[0].size, 1, LARGEST_BATCH)
-        for batch in np.split(wanted, range(size, count, size)):
+        for batch in batches(wanted, size):
             runs = self._run(CANDIDATES * len(batch), self.windows.shape[-1], rng)
             made.append(runs[pair_off(batch, _character(runs) / spread)])
         return np.concatenate(made) * self.units

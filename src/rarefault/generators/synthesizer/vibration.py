@@ -10,6 +10,7 @@ from scipy.ndimage import median_filter
 from scipy.signal.windows import tukey
 from scipy.spatial.distance import cdist
 
+from rarefault.data import batches
 from rarefault.generators.synthesizer.continuation import grower
 from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods, pair_off
 from rarefault.generators.synthesizer.texture import TINY, Texture, power_spectrum, standard
@@ -43,7 +44,7 @@ class VibrationModel(Stored):
         grow, inner = grower(self._unit_windows(), rng), self._inner()
         textures = self._textures(count, rng)
         made = []
-        for rows in np.split(np.arange(count), range(BATCH, count, BATCH)):
+        for rows in batches(np.arange(count), BATCH):
             wanted = textures.take(rows)
             signals = self._equalised(grow(CANDIDATES * len(rows), self._padded()))
             signals = signals[pair_off(wanted.keys(), Texture.of(signals[..., inner]).keys())]
@@ -66,8 +67,7 @@ class VibrationModel(Stored):
 
         for signal in grown:
             frames = sliding_window_view(signal, padded, axis=-1)[:, ::window].swapaxes(0, 1)
-            batches = np.split(frames, range(BATCH, len(frames), BATCH))
-            joined = _joined(np.concatenate([finish(batch) for batch in batches]), window)
+            joined = _joined(np.concatenate([finish(b) for b in batches(frames, BATCH)]), window)
             if speed != 1:
                 joined = self._stretched(joined[:, :needed], length + 2 * margin, rng)[:, margin:]
             made.append(joined[:, :length] + rng.choice(textures.offset))

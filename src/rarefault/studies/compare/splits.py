@@ -35,7 +35,7 @@ class Split:
         """A line for each held-out example."""
         facts = self.test.info.filter(["file", "group", "label", "start", "first_sample"])
         if self.test.kind != "table":
-            facts["samples"] = [signal.shape[1] for signal in self.test.signals]
+            facts["samples"] = self.test.lengths
         place = pd.DataFrame({"seed": self.seed, "fold": self.fold, "row": self.rows})
         return pd.concat([place, facts], axis="columns")
 

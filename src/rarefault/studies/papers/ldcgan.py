@@ -91,7 +91,7 @@ def _windows(data: Dataset) -> tuple[dict[int, np.ndarray], np.ndarray]:
     """Training windows by their number of days, which all end together, and later test windows."""
     rows_a_day = data.numbers("rate") * 86_400
     firsts = ((data.info["start"] - data.info["start"].min()) / pd.Timedelta(days=1)).to_numpy()
-    lengths = np.array([signal.shape[1] for signal in data.signals])
+    lengths = data.lengths
     span = np.max(firsts + lengths / rows_a_day)
     periods = [days for days in TRAINING_DAYS if days + GAP_DAYS + FEWEST_TEST_DAYS <= span]
     if not periods:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rarefault import simulate
-from rarefault.data import Dataset, Windowing
+from rarefault.data import Dataset, Windowing, channel_moments
 from rarefault.errors import InputError
 from rarefault.evaluation.paper_measures import similarity_matrices, spread
 from rarefault.report import Block, Matrix, plots
@@ -99,7 +99,7 @@ def _run(X: np.ndarray, y: np.ndarray, settings: Settings, seed: int) -> Run:
     }
 
     if X.shape[1] > 1:  # or the channel with the largest unit would decide every measure
-        level, scale = (f(X[trained], axis=(0, 2), keepdims=True) for f in (np.mean, np.std))
+        level, scale = channel_moments(X[trained])
         X, made = ((values - level) / np.where(scale > 0, scale, 1) for values in (X, made))
     held_out = X[~trained], y[~trained]
     matrices = {

@@ -104,6 +104,12 @@ def _scored(recipe: Any, test: Dataset, healthy: str | None) -> dict[str, Any]:
     return figures | {"verdict": recipe.verdict_}
 
 
+def feature_map(features: np.ndarray) -> np.ndarray:
+    """A t-SNE point in the plane for each row."""
+    tsne = TSNE(perplexity=min(30, len(features) / 4), max_iter=500, init="random", random_state=0)
+    return tsne.fit_transform(features)
+
+
 def _plots(
     recipe: Any, source: Dataset, target: Dataset, scored: dict[str, Any], title: str
 ) -> list[Block]:
@@ -113,8 +119,7 @@ def _plots(
         for data in (source, target)
     )
     features = np.concatenate([recipe.embed(data.without_labels()) for data in (source, target)])
-    tsne = TSNE(perplexity=min(30, len(features) / 4), max_iter=500, init="random", random_state=0)
-    points = tsne.fit_transform(features)
+    points = feature_map(features)
     labels = np.concatenate([source.info["label"], target.info["label"]])
     machines = {"source": points[: len(source)], "target": points[len(source) :]}
     classes = {label: points[labels == label] for label in np.unique(labels)}

@@ -24,13 +24,9 @@ def at_one_rate(data: Dataset) -> Dataset:
     return replace(data, signals=signals, info=data.info.assign(rate=shared))
 
 
-def lengths(data: Dataset) -> np.ndarray:
-    return np.array([signal.shape[1] for signal in data.signals])
-
-
 def part(data: Dataset, begin: float, end: float) -> Dataset:
     """The same share of every recording, such as its last quarter from 0.75 to 1."""
-    starts, stops = ((lengths(data) * share).astype(int) for share in (begin, end))
+    starts, stops = ((data.lengths * share).astype(int) for share in (begin, end))
     return data.cut(np.arange(len(data)), starts, stops)
 
 
@@ -38,11 +34,11 @@ def draw(
     data: Dataset, counts: Mapping[str, int], samples: int, rng: np.random.Generator
 ) -> Dataset:
     """So many stretches of each class, from random places. They may overlap each other."""
-    places = lengths(data) - samples + 1
+    places = data.lengths - samples + 1
     if places.min() < 1:
         raise InputError(
             f"{data.name(int(places.argmin()))} is too short: once it is split by time, a part has "
-            f"{lengths(data).min()} samples, and one example takes {samples}. Record for longer."
+            f"{data.lengths.min()} samples, and one example takes {samples}. Record for longer."
         )
     rows, starts = [], []
     for label, count in counts.items():

@@ -60,7 +60,7 @@ class Transfer:
         rng, examples = np.random.default_rng(seed), []
         for data, window in zip(machines, windows, strict=True):
             samples = window if view == "raw" else max(window, _long_stretch(data))
-            totals = pd.Series(stretches.lengths(data)).groupby(data.labels).sum()
+            totals = pd.Series(data.lengths).groupby(data.labels).sum()
             # Overlapping by half on average; more would only repeat the same answers.
             counts = (2 * totals // samples).clip(1, MOST_TEST_EXAMPLES)
             examples.append(stretches.draw(data, counts.to_dict(), samples, rng))
@@ -119,4 +119,4 @@ def _mostly_healthy(
 def _long_stretch(data: Dataset) -> int:
     """The samples in a second, or in 12 turns of a slow shaft, as far as the recordings allow."""
     seconds = np.fmax(1, 12 * 60 / data.numbers("rpm")).max()
-    return int(min(seconds * data.numbers("rate")[0], stretches.lengths(data).min()))
+    return int(min(seconds * data.numbers("rate")[0], data.lengths.min()))

@@ -1,0 +1,36 @@
+"""Small operations on arrays that many layers need."""
+
+import numpy as np
+
+TINY = 1e-30
+
+
+def batches(rows: np.ndarray, size: int) -> list[np.ndarray]:
+    """Views of at most `size` rows, which bound the memory of work on each."""
+    return np.split(rows, range(size, len(rows), size))
+
+
+def is_finite(signal: np.ndarray) -> bool:
+    """The extremes reveal NaN without a mask as large as the signal."""
+    return bool(np.isfinite([signal.min(initial=0), signal.max(initial=0)]).all())
+
+
+def centred(X: np.ndarray) -> np.ndarray:
+    """Mean 0 along the last axis."""
+    return X - X.mean(-1, keepdims=True)
+
+
+def standardised(X: np.ndarray) -> np.ndarray:
+    """Mean 0 and deviation 1 along the last axis. What is constant becomes 0."""
+    return unit_length(centred(X)) * X.shape[-1] ** 0.5
+
+
+def unit_length(X: np.ndarray) -> np.ndarray:
+    """Length 1 along the last axis. What is 0 stays so."""
+    return X / (np.sqrt(np.vecdot(X, X))[..., None] + TINY)
+
+
+def channel_moments(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and deviation of each column of a table, or each channel of signals."""
+    axes = (0,) if X.ndim == 2 else (0, 2)
+    return X.mean(axes, keepdims=True), X.std(axes, keepdims=True)

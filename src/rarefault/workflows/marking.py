@@ -1,0 +1,43 @@
+"""For `augment`: what is known about new examples, and their place in time."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rarefault.data import Dataset
+
+# What a new example takes over from those it was learnt from, where they agree.
+INHERITED = ["label", "fault", "unit", "rate", "rpm", "supply", "bpfo", "bpfi", "bsf", "ftf"]
+SAME_SPEED = 0.01
+
+
+def marked(like: Dataset, made: Any, **stated: Any) -> Dataset:
+    """A Dataset of new examples. Identifiers stay empty, and none joins a measured group."""
+    facts = {
+        name: column.iloc[0] if column.nunique(dropna=False) == 1 else _agreed(column)
+        for name, column in like.info.filter(INHERITED).items()
+    }
+    facts |= dict.fromkeys(like.info.columns.intersection(["group", "asset"]), "synthetic")
+    info = pd.DataFrame(facts | stated | {"synthetic": True}, index=range(len(made)))
+    if like.kind == "table":
+        return replace(like, info=info, table=made)
+    return replace(like, info=info, signals=list(made.astype(np.result_type(like.signals[0], "f"))))
+
+
+def _agreed(column: pd.Series) -> float:
+    """The middle value of numbers that hardly differ."""
+    close = column.dtype.kind in "iuf" and column.max() <= column.min() * (1 + 2 * SAME_SPEED)
+    return float(column.median()) if close else np.nan
+
+
+def dated_after(data: Dataset, new: Dataset) -> Dataset:
+    """Date new stretches after the last row, with a gap before each."""
+    if "start" not in data.info:
+        return new
+    end = (data.info["start"] + pd.to_timedelta(data.seconds, unit="s").round("ms")).max()
+    gaps = 2 / new.numbers("rate")
+    elapsed = np.cumsum(new.seconds + gaps) - new.seconds
+    starts = end + pd.to_timedelta(elapsed, unit="s").round("ms")
+    return replace(new, info=new.info.assign(start=starts))
