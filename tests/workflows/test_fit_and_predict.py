@@ -86,12 +86,15 @@ def test_a_series_report_shows_expected_temperatures(tmp_path):
     assert "expected" in (tmp_path / "r/report.html").read_text(encoding="utf-8")
 
 
-def test_predicting_with_a_default_model_loads_no_heavy_library(rig):
-    script = (
-        "import sys, rarefault; rarefault.predict(*sys.argv[1:]);"
-        "print({'sklearn', 'jax', 'matplotlib', 'scipy.signal'} & set(sys.modules))"
-    )
+@pytest.mark.parametrize("command", [("fit", "data"), ("predict", "model", "data")])
+def test_the_default_vibration_recipe_loads_no_heavy_library(rig, command, tmp_path):
     done = subprocess.run(
-        [sys.executable, "-c", script, rig / "model", rig / "data"], capture_output=True, text=True
+        [sys.executable, "-X", "importtime", "-m", "rarefault", *command, "-o", tmp_path / "out"],
+        capture_output=True,
+        text=True,
+        cwd=rig,
     )
-    assert done.stdout.strip() == "set()", done.stderr
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.returncode == 0, done.stderr
+    assert "pandas" in loaded
+    assert not loaded & {"sklearn", "jax", "matplotlib", "scipy.signal"}

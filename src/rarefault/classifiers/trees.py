@@ -9,7 +9,7 @@ from rarefault.classifiers.scaling import Standardiser
 from rarefault.data import batches
 from rarefault.stored import Stored
 
-BATCH = 1000
+BATCH, LEVELS_AT_ONCE = 200, 4
 
 
 @dataclass
@@ -42,15 +42,25 @@ class Trees(Stored):
 
     def probabilities(self, rows: np.ndarray) -> np.ndarray:
         parts = batches(self.standardiser_.transform(rows), BATCH)
-        votes = np.concatenate([self.shares_[self._leaves(b)].sum(1, float) for b in parts])
+        votes = np.concatenate([self._votes(np.ascontiguousarray(b)) for b in parts])
         return votes / votes.sum(1, keepdims=True)
 
     def describe(self) -> str:
         return "forest"
 
+    def _votes(self, rows: np.ndarray) -> np.ndarray:
+        return self.shares_.take(self._leaves(rows).T, axis=0).sum(0, float)
+
     def _leaves(self, rows: np.ndarray) -> np.ndarray:
-        nodes = np.tile(self.roots_, (len(rows), 1))
-        for _ in range(self.depth_):
-            values = np.take_along_axis(rows, self.features_[nodes], axis=1)
-            nodes = self.children_[nodes, (values > self.thresholds_[nodes]).astype(int)]
-        return nodes
+        """The leaf of each row in each tree. Every few levels, those that have arrived drop out."""
+        leaves, children = np.tile(self.roots_, len(rows)), self.children_.ravel()
+        walking, nodes = np.arange(len(leaves)), leaves
+        starts = walking // len(self.roots_) * rows.shape[1]
+        for _ in range(0, self.depth_, LEVELS_AT_ONCE):
+            for _ in range(LEVELS_AT_ONCE):
+                values = rows.take(starts + self.features_.take(nodes))
+                nodes = children.take(2 * nodes + (values > self.thresholds_.take(nodes)))
+            leaves[walking] = nodes
+            inner = np.flatnonzero(children.take(2 * nodes) != nodes)
+            walking, nodes, starts = walking.take(inner), nodes.take(inner), starts.take(inner)
+        return leaves.reshape(len(rows), -1)

@@ -36,20 +36,16 @@ def command(
     **reading: Any,
 ) -> None:
     """Fit a diagnoser, or on healthy data alone a detector, and test it on held-out data."""
-    model = workflows.fit(
-        data,
-        output,
-        target=target,
-        augment=augment,
-        classifier=classifier,
-        adapt=adapt,
-        view=view,
-        unseen=options.names(unseen),
-        effort=effort,
-        false_alarms=false_alarms,
-        steps=steps,
-        checkpoint=checkpoint,
-        seed=seed,
-        **reading,
-    )
+    chosen = {
+        "augment": augment,
+        "classifier": classifier,
+        "adapt": adapt,
+        "unseen": options.names(unseen),
+        "effort": effort,
+        "false_alarms": false_alarms,
+        "random_state": seed,
+        "view": view,
+        "steps": steps,
+    }
+    model = workflows.fit_model(data, output, target, chosen, checkpoint, reading)
     options.show(model.summary(), model.facts(), as_json)

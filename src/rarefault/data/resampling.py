@@ -1,6 +1,7 @@
 """Bringing recordings to one sampling rate."""
 
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
@@ -27,4 +28,16 @@ def resample(signal: np.ndarray, rate: float, new_rate: float) -> np.ndarray:
     from scipy.signal import resample_poly
 
     ratio = Fraction(new_rate / rate).limit_denominator(max(1000, round(10 * rate / new_rate)))
-    return resample_poly(signal, ratio.numerator, ratio.denominator, axis=-1, padtype="mean")
+    up, down = ratio.as_integer_ratio()
+    if up == down:
+        return signal
+    taps = _low_pass(max(up, down)).astype(np.result_type(signal, np.float32))
+    return resample_poly(signal, up, down, axis=-1, window=taps, padtype="mean")
+
+
+@lru_cache(maxsize=8)
+def _low_pass(factor: int) -> np.ndarray:
+    """SciPy's own filter, which for awkward ratios takes longer to design than to apply."""
+    from scipy.signal import firwin
+
+    return firwin(20 * factor + 1, 1 / factor, window=("kaiser", 5.0))

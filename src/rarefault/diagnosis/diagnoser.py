@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from rarefault.atomic import PathLike
-from rarefault.data import Dataset, draw_seed, shape_error
+from rarefault.data import Dataset, shape_error
 from rarefault.diagnosis.model import Model, require_usable
 from rarefault.diagnosis.training import train
 from rarefault.errors import InputError
@@ -47,17 +47,9 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         if isinstance(X, Dataset) and y is not None:
             raise InputError("A Dataset holds its labels. Leave out y; a target goes in `target=`.")
         data = X if isinstance(X, Dataset) else Dataset.from_arrays(X, y)
-        if not len(data):
-            raise InputError("The data holds no examples.")
         if target is not None and not isinstance(target, Dataset):
             target = Dataset.from_arrays(target, kind=data.kind)
-        seed = self.random_state
-        unseen = self.unseen.split(",") if isinstance(self.unseen, str) else self.unseen
-        options = self.get_params(deep=False) | {
-            "random_state": seed if isinstance(seed, int) else draw_seed(seed),
-            "unseen": tuple(unseen),
-        }
-        self.model_ = train(data, target, options)
+        self.model_ = train(data, target, self.get_params(deep=False))
         return self
 
     @property
@@ -104,7 +96,10 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        model = Model.load(path)
+        return cls.of(Model.load(path))
+
+    @classmethod
+    def of(cls, model: Model) -> Self:
         diagnoser = cls(**model.options)
         diagnoser.model_ = model
         return diagnoser

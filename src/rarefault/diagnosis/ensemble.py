@@ -106,13 +106,21 @@ def best_weights(held: HeldOut, rows: np.ndarray | slice = slice(None)) -> np.nd
     # The rare classes limit what can be learnt, however many examples the common one has.
     evidence = class_weights(codes) * len(recordings) / np.mean(1 / recordings)
 
-    def loss(weights: np.ndarray) -> float:
-        likelihoods = pooled(probabilities, weights)[np.arange(len(codes)), codes]
-        return (
-            -evidence @ np.log(likelihoods) + ((weights - equal) ** 2).sum() / PRIOR_SPREAD**2 / 2
-        )
+    logs = np.log(probabilities + SMOOTHING)
+    true_logs = evidence @ logs[np.arange(len(codes)), :, codes]
+    by_recipe = np.ascontiguousarray(logs.transpose(1, 2, 0))
 
-    weights = minimize(loss, equal, bounds=[(0.01, 10)] * len(equal)).x
+    def loss_and_slopes(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        odds, strayed = (
+            np.exp(np.tensordot(weights, by_recipe, 1)),
+            (weights - equal) / PRIOR_SPREAD,
+        )
+        totals = odds.sum(0)
+        loss = evidence @ np.log(totals) - weights @ true_logs + strayed @ strayed / 2
+        expected_logs = np.tensordot(by_recipe, odds * (evidence / totals), 2)
+        return loss, expected_logs - true_logs + strayed / PRIOR_SPREAD
+
+    weights = minimize(loss_and_slopes, equal, jac=True, bounds=[(0.01, 10)] * len(equal)).x
     kept = np.where(weights < LEAST_SHARE * weights.max(), 0, weights)
     return kept * weights.sum() / kept.sum()
 

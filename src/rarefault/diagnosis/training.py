@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rarefault.data import Dataset, encode_labels
+from rarefault.data import Dataset, draw_seed, encode_labels
 from rarefault.diagnosis import findings
 from rarefault.diagnosis.choices import as_ensemble, make_recipe
 from rarefault.diagnosis.detector import Detector
@@ -24,6 +24,9 @@ MOST_NAMED = 3
 
 def train(data: Dataset, target: Dataset | None, options: dict[str, Any]) -> Model:
     """`options` are the Diagnoser's parameters."""
+    if not len(data):
+        raise InputError("The data holds no examples.")
+    options = _plain(options)
     rate, seed, adapt = options["false_alarms"], options["random_state"], options["adapt"]
     if rate is not None and not 0 < rate < 1:
         raise InputError(f"--false-alarms is a share between 0 and 1, such as 0.01, not {rate}.")
@@ -55,6 +58,15 @@ def train(data: Dataset, target: Dataset | None, options: dict[str, Any]) -> Mod
     model = Model(options, intake, sensors, profile, recipe, healthy, threshold, {})
     model.findings = findings.of_model(model, data, target, results)
     return model
+
+
+def _plain(options: dict[str, Any]) -> dict[str, Any]:
+    """The options in the one form that a model file keeps."""
+    seed, unseen = options["random_state"], options["unseen"]
+    return options | {
+        "random_state": seed if isinstance(seed, int) else draw_seed(seed),
+        "unseen": tuple(unseen.split(",") if isinstance(unseen, str) else unseen),
+    }
 
 
 def _fit_detector(data: Dataset, options: dict[str, Any]) -> Detector:

@@ -9,19 +9,26 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rarefault.classifiers import squared_distances
-from rarefault.data import centred, unit_length
+from rarefault.data import batches, centred, unit_length
 
 SSIM_WINDOW = 7
+PAIRS_AT_ONCE = 16  # Their diagonals then stay in the processor's cache.
+ROWS_AT_ONCE = 500
 
 
 def frechet_distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The discrete Fréchet distance between the values of paired curves, (..., samples) each.
 
     The cells of one anti-diagonal of the usual table depend only on the two before it, so each
-    anti-diagonal is computed at once, for all pairs, and memory stays linear.
+    anti-diagonal is computed at once, for many pairs, and memory stays linear.
     """
     pairs = np.broadcast_shapes(first.shape[:-1], second.shape[:-1])
-    forward, backward = _time_first(first, pairs), _time_first(second[..., ::-1], pairs)
+    sides = (batches(_as_rows(curves, pairs), PAIRS_AT_ONCE) for curves in (first, second))
+    return np.concatenate(list(map(_frechet, *sides))).reshape(pairs)
+
+
+def _frechet(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    forward, backward = (np.ascontiguousarray(c.T, float) for c in (first, second[:, ::-1]))
     rows, columns = len(forward), len(backward)
     # Entry i + 1 of a diagonal holds row i; entry 0 is the border.
     older, previous, current = np.full((3, rows + 1, forward.shape[1]), np.inf)
@@ -35,13 +42,12 @@ def frechet_distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
         np.minimum(best, older[low:high], out=best)
         np.maximum(best, np.abs(gaps, out=gaps), out=best)
         older, previous, current = previous, current, older
-    return previous[rows].reshape(pairs)
+    return previous[rows]
 
 
-def _time_first(curves: np.ndarray, pairs: tuple[int, ...]) -> np.ndarray:
+def _as_rows(curves: np.ndarray, pairs: tuple[int, ...]) -> np.ndarray:
     samples = curves.shape[-1]
-    flat = np.broadcast_to(curves, (*pairs, samples)).reshape(-1, samples)
-    return np.ascontiguousarray(flat.T, dtype=float)
+    return np.broadcast_to(curves, (*pairs, samples)).reshape(-1, samples)
 
 
 def similarity_matrices(
@@ -52,15 +58,27 @@ def similarity_matrices(
     """
     real, other = (np.asarray(X, float).reshape(len(X), -1) for X in (real, other))
     centre = real.mean(axis=0)  # distances stay exact however large the common offset is
-    pairs = {
-        "pearson": unit_length(centred(real)) @ unit_length(centred(other)).T,
-        "euclidean": np.sqrt(squared_distances(real - centre, other - centre)),
-        "cosine": unit_length(real) @ unit_length(other).T,
-    }
+    left, right = _class_shares(real_labels), _class_shares(other_labels)
+    shifted = other - centre
+    distances = [
+        np.sqrt(squared_distances(rows - centre, shifted)) @ right.to_numpy()
+        for rows in batches(real, ROWS_AT_ONCE)
+    ]
+
+    def mean_products(first: np.ndarray, second: np.ndarray) -> pd.DataFrame:
+        return (left.T @ unit_length(first)) @ (right.T @ unit_length(second)).T
+
     return {
-        name: pd.DataFrame(values.T).groupby(other_labels).mean().T.groupby(real_labels).mean()
-        for name, values in pairs.items()
+        "pearson": mean_products(centred(real), centred(other)),
+        "euclidean": left.T @ pd.DataFrame(np.concatenate(distances), columns=right.columns),
+        "cosine": mean_products(real, other),
     }
+
+
+def _class_shares(labels: np.ndarray) -> pd.DataFrame:
+    """Weights, as (examples, classes), that take the mean of each class."""
+    members = pd.get_dummies(np.asarray(labels), dtype=float)
+    return members / members.sum()
 
 
 def spread(X: np.ndarray) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 TURN = np.exp(2j * np.pi / 3)
 HARMONICS = (2, 3, 5, 7)
-PADDING = 4
+PADDING, FINE = 4, 32
 TINY = 1e-30
 # A shorted turn shows in these: the ratio's size gives the severity, and its angle the phase.
 UNBALANCE = (
@@ -37,7 +37,7 @@ def current_features(X: np.ndarray, channels: Sequence[str]) -> dict[str, np.nda
     for order in HARMONICS:
         harmonic = np.linalg.norm(phasors(phases, order * supply), axis=1)
         features[f"harmonic {order} ratio"] = np.where(order * supply < 0.5, harmonic / size, 0)
-    sine = np.real(fundamentals[..., None] * _rotation(supply, X.shape[-1])[:, None])
+    sine = np.real(fundamentals[..., None] * rotation(supply, X.shape[-1])[:, None])
     rest = np.linalg.norm((phases - sine).std(-1), axis=1)
     features["distortion ratio"] = np.sqrt(2) * rest / size
 
@@ -51,10 +51,11 @@ def current_features(X: np.ndarray, channels: Sequence[str]) -> dict[str, np.nda
 def supply_frequency(phases: np.ndarray) -> np.ndarray:
     """Each window's strongest frequency in cycles a sample, interpolated between spectral lines."""
     points = PADDING * phases.shape[-1]
-    spectra = np.fft.rfft(phases * np.hanning(phases.shape[-1]), points)
-    levels = np.log((np.abs(spectra) ** 2).sum(1) + TINY)
-    peaks = levels[:, 1:-1].argmax(1) + 1
-    below, top, above = np.take_along_axis(levels, peaks[:, None] + [-1, 0, 1], axis=1).T
+    spectra = np.fft.rfft((phases * np.hanning(phases.shape[-1])).astype(np.float32), points)
+    power = (spectra.real**2 + spectra.imag**2).sum(1)
+    peaks = power[:, 1:-1].argmax(1) + 1
+    around = np.take_along_axis(power, peaks[:, None] + [-1, 0, 1], axis=1)
+    below, top, above = np.log(around.astype(float) + TINY).T
     shifts = (above - below) / np.maximum(4 * top - 2 * below - 2 * above, TINY)
     return (peaks + shifts.clip(-0.5, 0.5)) / points
 
@@ -62,12 +63,18 @@ def supply_frequency(phases: np.ndarray) -> np.ndarray:
 def phasors(X: np.ndarray, frequency: np.ndarray) -> np.ndarray:
     """The complex amplitude of each channel at each window's `frequency`."""
     taper = np.hanning(X.shape[-1])
-    probe = _rotation(-frequency, X.shape[-1]) * (2 * taper / taper.sum())
-    return np.einsum("wcs,ws->wc", X, probe)
+    probe = rotation(-frequency, X.shape[-1]) * (2 * taper / taper.sum())
+    return (X @ probe.view(float).reshape(len(X), -1, 2)).view(complex)[..., 0]
 
 
-def _rotation(frequency: np.ndarray, samples: int) -> np.ndarray:
-    return np.exp(2j * np.pi * np.outer(frequency, np.arange(samples)))
+def rotation(frequency: np.ndarray, samples: int) -> np.ndarray:
+    """A unit phasor turning at each frequency, as (frequencies, samples).
+
+    It is a product of coarse and fine turns, which spares most of the exponentials.
+    """
+    steps = 2j * np.pi * frequency[:, None]
+    coarse, fine = np.exp(steps * np.arange(0, samples, FINE)), np.exp(steps * np.arange(FINE))
+    return (coarse[:, :, None] * fine[:, None]).reshape(len(steps), -1)[:, :samples]
 
 
 def _sequences(fundamentals: np.ndarray) -> dict[str, np.ndarray]:

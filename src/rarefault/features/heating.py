@@ -83,7 +83,7 @@ class Heating(Stored):
         return _smoothed(drivers - drivers.clip(0, 1), LAGS[2])
 
     def _units(self, terms: np.ndarray) -> np.ndarray:
-        return np.tanh(terms @ self.input_weights_ + self.biases_)
+        return np.tanh(terms @ self.input_weights_ + self.biases_, dtype=np.float32).astype(float)
 
     def _terms(self, X: np.ndarray) -> np.ndarray:
         """The drivers' recent past, and what is left of the window's first temperatures."""

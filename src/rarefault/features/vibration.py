@@ -1,10 +1,12 @@
 """What a window of vibration sounds like: its spectrum, impulsiveness and shaft harmonics."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
-from rarefault.data import batches
+from rarefault.data import batches, unit_length
 
 FRAME = 1024
 FLOOR_BANDS = 64
@@ -72,10 +74,14 @@ def _features(X: np.ndarray, rate: float, rpm: np.ndarray) -> np.ndarray:
 def _short_spectra(X: np.ndarray, frame: int, overlaps: int) -> np.ndarray:
     """Power as (..., frames, lines), on one scale even where `X` does not fill a frame."""
     length = min(frame, X.shape[-1])
-    taper = np.hanning(length).astype(np.float32)
     frames = sliding_window_view(X, length, axis=-1)[..., :: length // overlaps, :]
-    spectra = fft.rfft(frames * (taper / np.linalg.norm(taper)), frame)[..., 1:]
+    spectra = fft.rfft(frames * _taper(length), frame)[..., 1:]
     return spectra.real**2 + spectra.imag**2 + np.float32(TINY)
+
+
+@lru_cache(maxsize=8)
+def _taper(length: int) -> np.ndarray:
+    return unit_length(np.hanning(length).astype(np.float32))
 
 
 def _band_means(values: np.ndarray, bands: int) -> np.ndarray:

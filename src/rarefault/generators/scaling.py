@@ -30,14 +30,17 @@ class NormalScores(Stored):
         )
 
     def forward(self, X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        count, ranks = len(self.knots), np.empty(X.shape)
-        cells = np.where(np.isnan(X), -np.inf, X)
-        for column, (knots, values) in enumerate(zip(self.knots.T, cells.T, strict=True)):
-            low, high = (np.searchsorted(knots, values, side) for side in ("left", "right"))
-            empty = np.isinf(knots).sum()
-            between = empty + 0.5 + _position(values, knots[empty:])
-            tied = low + rng.random(len(values)) * (high - low)
-            ranks[:, column] = np.where((high - low > 1) | np.isinf(values), tied, between)
+        count, knots = len(self.knots), np.ascontiguousarray(self.knots.T)
+        cells = np.where(np.isnan(X), -np.inf, X).T
+        low, high = rank_bounds(knots, cells)
+        below, above = (
+            np.take_along_axis(knots, at.clip(0, count - 1), 1) for at in (low - 1, low)
+        )
+        with np.errstate(divide="ignore", invalid="ignore"):
+            way = np.where(np.isinf(below) | (above == below), 1, (cells - below) / (above - below))
+        between = np.minimum(low + way, count) - 0.5
+        tied = low + rng.random(cells.shape) * (high - low)
+        ranks = np.where((high - low > 1) | np.isinf(cells), tied, between).T
         return ndtri(ranks.clip(0.25, count - 0.25) / count)
 
     def inverse(self, scores: np.ndarray) -> np.ndarray:
@@ -53,7 +56,11 @@ class NormalScores(Stored):
         return np.where(np.isinf(values), np.nan, values)
 
 
-def _position(values: np.ndarray, knots: np.ndarray) -> np.ndarray:
-    if len(knots) == 0:
-        return np.zeros(len(values))
-    return np.interp(values, knots, np.arange(len(knots)))
+def rank_bounds(ordered: np.ndarray, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For (columns, values), how many in each sorted column lie below, and how many not above."""
+    low, high = np.empty((2, *cells.shape), int)
+    for column, (known, values) in enumerate(zip(ordered, cells, strict=True)):
+        order = np.argsort(values)  # Searching is several times faster for sorted values.
+        for bounds, side in ((low, "left"), (high, "right")):
+            bounds[column, order] = known.searchsorted(values[order], side)
+    return low, high

@@ -50,7 +50,12 @@ def texts(column: pd.Series) -> pd.Series:
     """A column as the user wrote it, with "" for empty cells and accents in one encoding."""
     if column.dtype != "str":
         column = column.astype("str")
-    return column.str.normalize("NFC").fillna("")
+    return _normalised(column.fillna(""), "NFC")
+
+
+def _normalised(column: pd.Series, form: str) -> pd.Series:
+    """pandas normalises cell by cell, which ASCII does not need."""
+    return column if column.str.isascii().all() else column.str.normalize(form)
 
 
 def some_values(column: pd.Series) -> list[str]:
@@ -81,7 +86,7 @@ def parse_numbers(column: pd.Series, decimal: str) -> tuple[np.ndarray, np.ndarr
     if decimal != "," and column.str.fullmatch(NUMBER).all():
         values = column.astype("float64[pyarrow]").to_numpy(float)
         return values, np.isinf(values)
-    cells = column.str.normalize("NFKC").str.replace("−", "-")
+    cells = _normalised(column, "NFKC").str.replace("−", "-")
     empty = cells.str.lower().isin(NO_VALUE)
     if decimal:
         grouping = "," if decimal == "." else "[. ]"

@@ -4,6 +4,7 @@ from .compare import compare as compare
 from .demo import demo as demo
 from .download import download as download
 from .fit import fit as fit
+from .fit import fit_model as fit_model
 from .inspect import inspect as inspect
 from .predict import predict as predict
 from .reproduce import reproduce as reproduce

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from rarefault import io, nn
+from rarefault import diagnosis, io, nn
 from rarefault.atomic import PathLike, check_output
 from rarefault.data import Dataset
-from rarefault.diagnosis import Diagnoser
+from rarefault.diagnosis.model import Model
+from rarefault.diagnosis.training import train
+
+if TYPE_CHECKING:
+    from rarefault.diagnosis import Diagnoser
 
 
 def fit(
@@ -26,16 +30,31 @@ def fit(
     checkpoint: PathLike | None = None,
     seed: int = 0,
     **reading: Any,
-) -> Diagnoser:
+) -> "Diagnoser":
     """The options are the Diagnoser's, and `reading` holds those of `load`."""
+    unfitted = diagnosis.Diagnoser(
+        augment, classifier, adapt, unseen, effort, false_alarms, seed, view, steps
+    )
+    options = unfitted.get_params(deep=False)
+    return unfitted.of(fit_model(data, output, target, options, checkpoint, reading))
+
+
+def fit_model(
+    data: Dataset | PathLike,
+    output: PathLike | None,
+    target: Dataset | PathLike | None,
+    options: dict[str, Any],
+    checkpoint: PathLike | None,
+    reading: dict[str, Any],
+) -> Model:
+    """`fit` without the Diagnoser, whose scikit-learn takes longer to load than many fits run."""
     data = io.as_dataset(data, **reading)
     if target is not None and not isinstance(target, Dataset):
         target = _load_target(target, data, reading)
     if output is not None:
         check_output(output, [*data.sources, *(target.sources if target else ())])
-    model = Diagnoser(augment, classifier, adapt, unseen, effort, false_alarms, seed, view, steps)
     with nn.checkpoints(checkpoint):
-        model.fit(data, target=target)
+        model = train(data, target, options)
     if output is not None:
         model.save(output)
     return model

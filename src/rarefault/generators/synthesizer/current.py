@@ -7,7 +7,7 @@ from numpy.random import Generator as Rng
 from scipy.signal.windows import hann
 
 from rarefault.data import centred
-from rarefault.features.current import supply_frequency
+from rarefault.features.current import rotation, supply_frequency
 from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods
 from rarefault.stored import Stored
 
@@ -84,9 +84,11 @@ def _harmonics(signal: np.ndarray, frequencies: np.ndarray) -> tuple[np.ndarray,
     Given enough cycles the fit is tapered, or a wavering supply would leak into its harmonics.
     """
     cycles = frequencies[1] * signal.shape[-1]
-    taper = hann(signal.shape[-1])[:, None] if cycles >= 3 else 1
-    angles = 2 * np.pi * np.outer(np.arange(signal.shape[-1]), frequencies)
-    waves = np.hstack([np.cos(angles), -np.sin(angles)])
-    parts = np.linalg.lstsq(taper * waves, taper * signal.T, rcond=1e-3)[0]
-    real, imaginary = np.split(parts.T, 2, axis=1)
-    return real + 1j * imaginary, signal - (waves @ parts).T
+    taper = np.hanning(signal.shape[-1]) if cycles >= 3 else 1
+    turning = rotation(frequencies, signal.shape[-1])
+    waves = np.vstack([turning.real, -turning.imag])
+    tapered = taper * waves
+    inverse = np.linalg.pinv(tapered @ tapered.T, rtol=1e-6, hermitian=True)
+    parts = (taper * signal) @ tapered.T @ inverse
+    real, imaginary = np.split(parts, 2, axis=1)
+    return real + 1j * imaginary, signal - parts @ waves

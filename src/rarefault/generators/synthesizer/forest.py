@@ -36,6 +36,7 @@ class Forest(Stored):
             max_features=min(features.shape[1] // 3, MOST_FEATURES_TRIED),
             bootstrap=False,
             random_state=seed,
+            n_jobs=-1,
         ).fit(features, directions * strengths)
         trees = [estimator.tree_ for estimator in forest.estimators_]
         leaves = forest.apply(features).T

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.random import Generator as Rng
@@ -71,9 +72,14 @@ def rotations(count: int, size: int, rng: Rng) -> np.ndarray:
         return rng.dirichlet(np.ones(size), (count, size))
     turns, triangle = np.linalg.qr(rng.normal(size=(count, ROTATIONS_TRIED, size - 1, size - 1)))
     turns *= np.sign(np.diagonal(triangle, axis1=-2, axis2=-1))[..., None, :]
-    contrasts = helmert(size)
+    contrasts = _contrasts(size)
     weights = 1 / size + contrasts.T @ turns @ contrasts
     return weights[np.arange(count), weights.max(-1).mean(-1).argmin(-1)]
+
+
+@cache
+def _contrasts(size: int) -> np.ndarray:
+    return helmert(size)
 
 
 def pair_off(wanted: np.ndarray, offered: np.ndarray) -> np.ndarray:
@@ -101,13 +107,20 @@ def _groups(keys: np.ndarray, size: int) -> Iterator[np.ndarray]:
         yield np.arange(len(keys))
         return
     order = leaves_list(linkage(keys, "ward", optimal_ordering=True))
-    sums = np.vstack([np.zeros(keys.shape[1]), keys[order].cumsum(0)])
+    sums = np.vstack([np.zeros(keys.shape[1]), (keys[order] - keys.mean(0)).cumsum(0)])
+    # gains[stop][n]: what a run of `widths[n]` rows that ends at `stop` explains, longest first.
+    widths = np.arange(2 * size - 1, size - 1, -1)
+    starts, products = np.arange(len(sums))[:, None] - widths, sums @ sums.T
+    ends, begins = np.arange(len(sums))[:, None], starts.clip(min=0)
+    squares = products[ends, ends] + products[begins, begins] - 2 * products[ends, begins]
+    gains = np.where(starts < 0, -np.inf, squares / widths)
     explained, previous = np.full(len(sums), -np.inf), np.zeros(len(sums), int)
     explained[0] = 0
-    for stop in range(size, len(sums)):
-        starts = np.arange(max(0, stop - 2 * size + 1), stop - size + 1)
-        totals = explained[starts] + ((sums[stop] - sums[starts]) ** 2).sum(1) / (stop - starts)
-        explained[stop], previous[stop] = totals.max(), starts[totals.argmax()]
+    for first in range(size, len(sums), size):  # No run both starts and ends within `size` stops.
+        stops = slice(first, first + size)
+        totals = explained[begins[stops]] + gains[stops]
+        explained[stops] = totals.max(1)
+        previous[stops] = starts[stops, 0] + totals.argmax(1)
     stop = len(keys)
     while stop:
         yield order[previous[stop] : stop]

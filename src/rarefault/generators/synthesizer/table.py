@@ -1,14 +1,16 @@
 """Table rows: a mixture of small neighbourhoods over a copula."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator as Rng
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist, squareform
 from scipy.special import ndtri
 
-from rarefault.generators.scaling import NormalScores
+from rarefault.classifiers import squared_distances
+from rarefault.generators.scaling import NormalScores, rank_bounds
 from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods
 from rarefault.stored import Stored
 
@@ -30,7 +32,7 @@ class Ranking(NamedTuple):
 
     @classmethod
     def fit(cls, classes: list[np.ndarray], categorical: np.ndarray, rng: Rng) -> "Ranking":
-        ranking = cls(np.sort(_filled(np.vstack(classes), rng).T), categorical, np.empty(0))
+        ranking = cls(np.sort(_filled(np.vstack(classes), rng).T.copy()), categorical, np.empty(0))
         within = np.vstack([ranks - ranks.mean(0) for ranks in map(ranking.ranks, classes)])
         _, spreads, axes = np.linalg.svd(rng.permutation(within)[:TRIAL_ROWS], full_matrices=False)
         # Half whitened, so that what many columns share does not drown the rest.
@@ -39,11 +41,8 @@ class Ranking(NamedTuple):
 
     def ranks(self, X: np.ndarray) -> np.ndarray:
         """From 0 to 1; categories and empty cells stand in the middle."""
-        doubled = [
-            np.searchsorted(column, values, "left") + np.searchsorted(column, values, "right")
-            for column, values in zip(self.ordered, X.T, strict=True)
-        ]
-        ranks = (np.transpose(doubled) + 1) / (2 * self.ordered.shape[1] + 2)
+        low, high = rank_bounds(self.ordered, X.T)
+        ranks = (low + high + 1).T / (2 * self.ordered.shape[1] + 2)
         return np.where(self.categorical | np.isnan(X), 0.5, ranks)
 
     def keys(self, X: np.ndarray) -> np.ndarray:
@@ -86,10 +85,13 @@ class TableModel(Stored):
 
         def blend(members: np.ndarray, weights: np.ndarray) -> np.ndarray:
             group = self.scores[members]
-            together = np.sqrt(1 - self.looseness) * weights @ (group - group.mean(0))
-            apart = np.sqrt(self.looseness) * group.std(0) * rng.normal(size=together.shape)
+            centre = group.sum(0) / len(group)
+            deviations = group - centre
+            spreads = np.sqrt(np.square(deviations).sum(0) * (self.looseness / len(group)))
+            together = np.sqrt(1 - self.looseness) * weights @ deviations
+            apart = spreads * rng.normal(size=together.shape)
             leaders = members[weights.argmax(1)]
-            return np.stack([group.mean(0) + together + apart, self.fixed[leaders]], axis=1)
+            return np.stack([centre + together + apart, self.fixed[leaders]], axis=1)
 
         drawn = self.neighbourhoods.draw(count, blend, rng)
         return drawn[:, 0].round(9), drawn[:, 1]  # Rounded so that ties stay ties.
@@ -104,11 +106,12 @@ def fit_table_models(
     classes = [X if len(X) >= FEWEST_ROWS else _siblings(X, spreads, rng) for X in classes]
     ranking = Ranking.fit(classes, categorical, rng)
     patches = [_patch(X, ranking) for X in classes]
+    judges = [_closeness(ranking.ranks(X)) for X in patches]
     for sharpness in SHARPNESS:
         trials = [TableModel.fit(X, ranking, *sharpness, rng) for X in patches]
         shares = [
-            _close_share(ranking.ranks(trial.sample(TRIAL_ROWS // 2, rng)), ranking.ranks(X))
-            for trial, X in zip(trials, patches, strict=True)
+            close_share(ranking.ranks(trial.sample(TRIAL_ROWS // 2, rng)))
+            for trial, close_share in zip(trials, judges, strict=True)
         ]
         if np.average(shares, weights=[len(X) for X in patches]) <= MOST_CLOSE:
             break
@@ -136,13 +139,14 @@ def _patch(X: np.ndarray, ranking: Ranking) -> np.ndarray:
     return X[np.argsort(cdist(keys[:1], keys)[0])[:TRIAL_ROWS]]
 
 
-def _close_share(made: np.ndarray, real: np.ndarray) -> float:
-    """The share of new rows clearly nearer to a real one than real ones are to each other."""
-    apart = cdist(real, real)
+def _closeness(real: np.ndarray) -> Callable[[np.ndarray], float]:
+    """Gives the share of new rows clearly nearer to a real one than real ones are to each other."""
+    apart = squareform(pdist(real))
     # Duplicate rows would make any distance look natural.
     close = np.quantile(np.where(apart > 0, apart, apart.max()).min(1), CLOSE_QUANTILE)
     # That quantile is a rough estimate, so "clearly" means within a third of its volume.
-    return float((cdist(made, real).min(1) < close * 3 ** (-1 / real.shape[1])).mean())
+    limit = close * 3 ** (-1 / real.shape[1])
+    return lambda made: float((squared_distances(made, real).min(1) < limit**2).mean())
 
 
 def _filled(X: np.ndarray, rng: Rng) -> np.ndarray:

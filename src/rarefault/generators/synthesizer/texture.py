@@ -41,7 +41,7 @@ class Texture(NamedTuple):
     def keys(self) -> np.ndarray:
         """Rows that lie close for windows that sound alike."""
         sizes = np.abs(self.amplitudes) + TINY
-        peakiness = [6 * np.log(sizes.mean(-1)), np.log((sizes**4).mean(-1))]
+        peakiness = [6 * np.log(sizes.mean(-1)), np.log(np.square(sizes**2).mean(-1) + TINY)]
         parts = [0.4 * self.bands, 1.5 * self.rhythm, 2 * self.loudness, np.stack(peakiness, -1)]
         return np.concatenate(parts, axis=-1).reshape(len(sizes), -1)
 
@@ -51,17 +51,20 @@ class Texture(NamedTuple):
         The margins take the wrap-around of filtering.
         """
         length, padded = self.amplitudes.shape[-1], signals.shape[-1]
-        spread = _band_weights(length, padded)
+        spread, single = (
+            _band_weights(length, padded),
+            Texture(*(part.astype(np.float32) for part in self)),
+        )
         # Changes of amplitude must not flood the quiet bands.
-        allowed = np.exp((self.bands - self.bands.max(-1, keepdims=True)) / 2 @ spread)
-        amplitudes = standard(np.sort(self.amplitudes))
+        allowed = np.exp((single.bands - single.bands.max(-1, keepdims=True)) / 2 @ spread)
+        amplitudes = standard(np.sort(single.amplitudes))
         for _ in range(ROUNDS):
             signals = standard(signals, inner)
-            ranks = np.argsort(self._with_rhythm(signals[..., inner]))
+            ranks = np.argsort(single._with_rhythm(signals[..., inner]))
             shaped = signals.copy()
             np.put_along_axis(shaped[..., inner], ranks, amplitudes, axis=-1)
             spectrum = fft.rfft(signals) + allowed * fft.rfft(shaped - signals)
-            lacking = self.bands - _bands(standard(fft.irfft(spectrum, padded)[..., inner]))
+            lacking = single.bands - _bands(standard(fft.irfft(spectrum, padded)[..., inner]))
             signals = fft.irfft(spectrum * np.exp(lacking.clip(-3, 3) @ spread), padded)
         return standard(signals, inner) * np.exp(self.loudness)
 
@@ -81,7 +84,8 @@ def standard(signals: np.ndarray, inner: slice = slice(None)) -> np.ndarray:
 
 
 def power_spectrum(windows: np.ndarray, padded: int | None = None) -> np.ndarray:
-    return np.abs(fft.rfft(windows * tukey(windows.shape[-1], 0.25), padded)) ** 2
+    taper = tukey(windows.shape[-1], 0.25).astype(windows.dtype)
+    return np.abs(fft.rfft(windows * taper, padded)) ** 2
 
 
 def _rhythm(unit: np.ndarray) -> np.ndarray:
@@ -96,7 +100,8 @@ def _band_edges(length: int) -> np.ndarray:
 
 def _bands(unit: np.ndarray) -> np.ndarray:
     edges = _band_edges(unit.shape[-1])
-    power = np.add.reduceat(power_spectrum(unit), edges[:-1], axis=-1) / np.diff(edges)
+    power = np.add.reduceat(power_spectrum(unit), edges[:-1], axis=-1)
+    power /= np.diff(edges)
     return np.log(power + TINY) / 2
 
 
@@ -104,4 +109,4 @@ def _band_weights(length: int, padded: int) -> np.ndarray:
     """(bands, frequencies): spreads a value a band smoothly over a padded signal's spectrum."""
     edges = _band_edges(length)
     centres, bins = (edges[1:] + edges[:-1] - 1) / 2, fft.rfftfreq(padded) * length
-    return np.array([np.interp(bins, centres, band) for band in np.eye(len(centres))])
+    return np.array([np.interp(bins, centres, band) for band in np.eye(len(centres))], np.float32)

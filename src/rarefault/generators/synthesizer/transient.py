@@ -40,11 +40,9 @@ class TransientModel(Stored):
         flat = group.reshape(len(group), -1)
         lags = delays(group[cdist(flat, flat).sum(0).argmin()], group)
         clock = np.arange(group.shape[-1])
-        aligned = [warp(example, clock + lag) for example, lag in zip(group, lags, strict=True)]
-        made = np.tensordot(weights, aligned, 1)
-        for shape, lag in zip(made, weights @ lags, strict=True):
-            shape[:] = warp(shape, np.interp(clock, np.maximum.accumulate(clock + lag), clock))
-        return made
+        shapes = np.tensordot(weights, warp(group, clock + lags), 1)
+        moments = np.maximum.accumulate(clock + weights @ lags, axis=1)
+        return warp(shapes, np.array([np.interp(clock, own, clock) for own in moments]))
 
 
 def _keys(X: np.ndarray) -> np.ndarray:
@@ -80,4 +78,5 @@ def _sibling(signal: np.ndarray, rng: Rng) -> np.ndarray:
     shape = savgol_filter(signal, 9, 3)
     noise = (signal - shape) * rng.normal(size=signal.shape)
     level = shape.mean(-1, keepdims=True)
-    return warp(level + (shape - level) * gain(clock) + noise, clock + lag(clock))
+    varied = level + (shape - level) * gain(clock) + noise
+    return warp(varied[None], (clock + lag(clock))[None])[0]

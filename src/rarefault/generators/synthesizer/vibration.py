@@ -8,8 +8,8 @@ from numpy.random import Generator as Rng
 from scipy import fft
 from scipy.ndimage import median_filter
 from scipy.signal.windows import tukey
-from scipy.spatial.distance import cdist
 
+from rarefault.classifiers import squared_distances
 from rarefault.data import batches
 from rarefault.generators.synthesizer.continuation import grower
 from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods, pair_off
@@ -42,12 +42,12 @@ class VibrationModel(Stored):
 
     def sample(self, count: int, rng: Rng) -> np.ndarray:
         grow, inner = grower(self._unit_windows(), rng), self._inner()
-        textures = self._textures(count, rng)
+        textures, loudness = self._textures(count, rng), self._loudness()
         made = []
         for rows in batches(np.arange(count), BATCH):
             wanted = textures.take(rows)
             signals = self._equalised(grow(CANDIDATES * len(rows), self._padded()))
-            signals = signals[pair_off(wanted.keys(), Texture.of(signals[..., inner]).keys())]
+            signals = signals[pair_off(wanted.keys(), _keys(signals[..., inner], loudness))]
             made.append(self._finished(signals, wanted)[..., inner] + wanted.offset)
         return np.concatenate(made)
 
@@ -58,11 +58,11 @@ class VibrationModel(Stored):
         needed = round((length + 2 * margin) * speed)
         grown = grower(self._unit_windows(), rng)(count, needed + 2 * padded)
         textures = self._textures(max(BATCH, len(self.windows)), rng)
-        keys, made = textures.keys(), []
+        keys, loudness, made = textures.keys(), self._loudness(), []
 
         def finish(frames: np.ndarray) -> np.ndarray:
             frames = self._equalised(frames)
-            nearest = cdist(Texture.of(frames[..., inner]).keys(), keys).argmin(1)
+            nearest = squared_distances(_keys(frames[..., inner], loudness), keys).argmin(1)
             return self._finished(frames, textures.take(nearest))
 
         for signal in grown:
@@ -88,7 +88,8 @@ class VibrationModel(Stored):
         return (centred / self._loudness()).astype(np.float32)
 
     def _equalised(self, grown: np.ndarray) -> np.ndarray:
-        return fft.irfft(fft.rfft(grown) * self.equaliser, grown.shape[-1]) * self._loudness()
+        """Each channel is left at about unit size, which single precision can carry."""
+        return fft.irfft(fft.rfft(grown) * self.equaliser.astype(np.float32), grown.shape[-1])
 
     def _textures(self, count: int, rng: Rng) -> Texture:
         parts = Texture.of(self.windows)
@@ -123,6 +124,12 @@ class VibrationModel(Stored):
         spectrum[:, :kept] = flat[:, :kept]
         stretched = standard(fft.irfft(spectrum * shape(length), length), slice(margin, -margin))
         return stretched * signal.std(-1, keepdims=True)
+
+
+def _keys(unit_windows: np.ndarray, loudness: np.ndarray) -> np.ndarray:
+    """The keys that windows would have at the class's own loudness."""
+    texture = Texture.of(unit_windows)
+    return texture._replace(loudness=texture.loudness + np.log(loudness)).keys()
 
 
 def _joined(frames: np.ndarray, hop: int) -> np.ndarray:

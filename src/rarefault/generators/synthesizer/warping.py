@@ -31,15 +31,18 @@ def delays(reference: np.ndarray, X: np.ndarray) -> np.ndarray:
     return np.array([np.interp(np.arange(length), centres, path) for path in paths])
 
 
-def warp(signal: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """Read (channels, samples) at fractional times.
+def warp(signals: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Read each of (examples, channels, samples) at its own row of fractional times.
 
     Interpolation would dull the sensor's noise, so that is read from the nearest sample.
     """
-    times = times.clip(0, signal.shape[-1] - 1)
-    shape = savgol_filter(signal, 7, 4)
-    between = [map_coordinates(channel, [times], mode="nearest") for channel in shape]
-    return between + (signal - shape)[:, times.round().astype(int)]
+    times = times.clip(0, signals.shape[-1] - 1)
+    shapes = savgol_filter(signals, 7, 4)
+    between = [
+        [map_coordinates(channel, [own], mode="nearest") for channel in shape]
+        for shape, own in zip(shapes, times, strict=True)
+    ]
+    return between + np.take_along_axis(signals - shapes, times.round().astype(int)[:, None], -1)
 
 
 def _slopes(X: np.ndarray, stride: int) -> np.ndarray:
