@@ -1,6 +1,6 @@
 import numpy as np
 import pandas as pd
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from rarefault.data import Dataset, Windowing, folds
@@ -30,6 +30,8 @@ def test_no_sample_is_on_both_sides_and_no_class_is_lost(recordings, count, seed
 
 
 @given(st.lists(recording, min_size=2, max_size=14), st.integers(2, 5), st.integers(0, 99))
+@example([("a", 2, 1024), ("a", 0, 1024), ("b", 0, 1024), ("b", 1, 1024)], 2, 0)
+@example([(label, (n + 1) // 2 % 3, 1024) for n, label in enumerate("aabbcc")], 2, 0)
 def test_a_class_with_several_groups_is_split_by_group(recordings, count, seed):
     data = numbered(recordings)
     several = data.info.groupby("label")["group"].nunique().gt(1)

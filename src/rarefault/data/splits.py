@@ -33,7 +33,7 @@ def folds(data: Dataset, count: int = 3, seed: int | None = 0) -> list[Fold]:
 
     That is by group; with one group, by recording; with one recording, by time with a gap. A class
     that allows none is always trained on. Synthetic examples are on neither side, because they may
-    have been made from the held-out ones.
+    have been made from the held-out ones. Groups that hold several classes may force more folds.
     """
     rng = np.random.default_rng(seed)
     real_rows = np.flatnonzero(~data.synthetic)
@@ -133,7 +133,27 @@ def _deal_groups(
     for group in order[np.argsort(shares[order].max(1) < 1 / count, kind="stable")]:
         dealt[group] = np.argmin(held @ shares[group] + 1e-9 * held.sum(1))
         held[dealt[group]] += shares[group]
-    return dealt[groups]
+    return _with_classes_parted(dealt, shares > 0, count)[groups]
+
+
+def _with_classes_parted(dealt: np.ndarray, holds: np.ndarray, count: int) -> np.ndarray:
+    """Move groups until no class has all of its several groups in one fold.
+
+    `holds` is (groups, classes). A further fold always serves, and is the last resort.
+    """
+    own_groups = [np.flatnonzero(held) for held in holds.T if held.sum() > 1]
+
+    def unparted(folds: np.ndarray) -> set[int]:
+        return {n for n, groups in enumerate(own_groups) if np.ptp(folds[groups]) == 0}
+
+    while left := unparted(dealt):
+        moves = [
+            np.where(np.arange(len(dealt)) == group, fold, dealt)
+            for fold in range(max(count, dealt.max() + 1) + 1)
+            for group in own_groups[min(left)]
+        ]
+        dealt = next(moved for moved in moves if unparted(moved) < left)
+    return dealt
 
 
 def _gather(data: Dataset, plan: pd.DataFrame) -> Dataset:
