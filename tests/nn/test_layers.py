@@ -5,6 +5,8 @@ import pytest
 from jax import lax
 
 from rarefault import nn
+from rarefault.classifiers.cnn import TwoPathBody
+from rarefault.classifiers.resnet import ResNetBody
 from rarefault.nn.convolution import convolve, convolve_transposed
 
 LAYOUT = ("NWC", "WIO", "NWC")
@@ -85,3 +87,13 @@ def test_discrepancy_sees_a_shift_and_a_collapse():
     assert abs(nn.losses.mean_discrepancy(first, second)) < 0.02
     assert nn.losses.mean_discrepancy(first, second + 1) > 0.2
     assert nn.losses.mean_discrepancy(first, second * 0) > 0.2
+
+
+@pytest.mark.parametrize("body", [TwoPathBody, ResNetBody])
+@pytest.mark.parametrize("samples", [64, 101])
+def test_a_classifier_s_body_computes_the_same_in_numpy_as_compiled(body, samples, quick_compiling):
+    rng = np.random.default_rng(0)
+    network, x = body(rng, 2), rng.normal(size=(16, samples, 2)).astype(np.float32)
+    settled = nn.settle(network, x)
+    assert type(settled(x[:3])) is np.ndarray
+    np.testing.assert_allclose(settled(x[:3]), jax.jit(lambda x: network(x))(x)[:3], atol=2e-3)

@@ -24,7 +24,7 @@ def test_stretches_cover_every_recording_by_its_length_and_stay_inside():
     )
     drawn = stretches.draw(data, {"a": 8, "b": 2}, 10, np.random.default_rng(0))
     assert drawn.info["group"].value_counts().to_dict() == {1: 2, 2: 6, 3: 2}
-    assert set(stretches.lengths(drawn)) == {10}
+    assert set(drawn.lengths) == {10}
     with pytest.raises(InputError, match="Example 3 is too short"):
         stretches.draw(data, {"b": 1}, 11, np.random.default_rng(0))
 

@@ -142,7 +142,8 @@ class SourceOnly(NeuralClassifier):
 
     def _windows_in(self, batch: nn.Batch) -> Any:
         """Both domains in one batch, so that they share their normalisation."""
-        return jnp.concatenate([batch["x"], batch["target"]]) if "target" in batch else batch["x"]
+        parts = [batch[name] for name in ("x", "target") if name in batch]
+        return nn.library_of(parts[0]).concatenate(parts)
 
     def _inputs(self, X: np.ndarray) -> np.ndarray:
         values = fused(X, self.inputs, self.given_lines, self._settings.tuned)

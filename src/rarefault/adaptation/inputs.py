@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator as Rng
 from scipy.ndimage import gaussian_filter1d
 from scipy.signal.windows import tukey
@@ -13,6 +14,7 @@ from rarefault.errors import check_choice
 LINE_SHARE = 400 / 1024  # An analyser's 400 lines from 1024 samples.
 FLOOR = 0.02  # Of the mean line. It keeps noise from deciding how the empty bands look.
 SPEED_CHANGE, LINE_NOISE, FAINTEST_PEAKS = 0.04, 0.35, 0.3
+SIGNS = np.array([-1, 1], np.float32)
 
 
 def fused(X: np.ndarray, inputs: str, given_lines: int = 0, tuned: bool = True) -> np.ndarray:
@@ -53,15 +55,15 @@ class Variation:
 
     def __call__(self, batch: np.ndarray, rng: Rng) -> np.ndarray:
         """`batch` is (windows, values, channels)."""
-        count, lines = len(batch), batch.shape[1] - self.samples
-        shifted = np.arange(self.samples) + rng.integers(self.samples or 1, size=(count, 1))
+        count, (time, spectrum) = len(batch), np.split(batch, [self.samples], axis=1)
+        each, lines = np.arange(count), spectrum.shape[1]
+        shifts = rng.integers(self.samples or 1, size=count)
         speed = 1 + (not self.given) * rng.uniform(-SPEED_CHANGE, SPEED_CHANGE, (count, 1))
+        twice = sliding_window_view(np.concatenate([time, time], 1), self.samples, axis=1)
+        time = twice[each, shifts].swapaxes(1, 2) * rng.choice(SIGNS, (count, 1, 1))
         moved = (np.arange(lines) * speed + 0.5).astype(int).clip(max=lines - 1)
-        places = np.concatenate([shifted % (self.samples or 1), self.samples + moved], axis=1)
-        varied = batch[np.arange(count)[:, None], places]
-        time, spectrum = varied[:, : self.samples], varied[:, self.samples :]
-        time *= rng.choice([-1.0, 1.0], (count, 1, 1))
+        spectrum = spectrum.reshape(-1, batch.shape[2]).take(moved + lines * each[:, None], 0)
         if self.given:
             spectrum *= rng.uniform(FAINTEST_PEAKS, 1, (count, 1, 1))
         spectrum += LINE_NOISE * rng.standard_normal(spectrum.shape, np.float32)
-        return varied
+        return np.concatenate([time, spectrum], 1)

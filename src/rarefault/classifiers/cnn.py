@@ -1,7 +1,6 @@
 """A small convolutional classifier with a wide first kernel."""
 
 import equinox as eqx
-import jax.numpy as jnp
 import numpy as np
 from jax import Array
 from numpy.random import Generator as Rng
@@ -52,10 +51,11 @@ class TwoPathBody(eqx.Module):
         self.width = self.deep.width + BANDS * channels
 
     def __call__(self, x: Array) -> Array:
+        xp = nn.library_of(x)
         each_channel = x.swapaxes(1, 2).reshape(-1, x.shape[1], 1)
-        energies = jnp.square(self.bank(each_channel)).mean(1).reshape(-1, 2, BANDS).sum(1)
-        levels = jnp.log(energies + 1e-3 * energies.mean(1, keepdims=True) + 1e-9)
-        return jnp.concatenate([levels.reshape(len(x), -1), DEEP_SAY * self.deep(x)], 1)
+        energies = xp.square(self.bank(each_channel)).mean(1).reshape(-1, 2, BANDS).sum(1)
+        levels = xp.log(energies + 1e-3 * energies.mean(1, keepdims=True) + 1e-9)
+        return xp.concatenate([levels.reshape(len(x), -1), DEEP_SAY * self.deep(x)], 1)
 
 
 class CNN(NeuralClassifier):

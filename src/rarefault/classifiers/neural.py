@@ -11,9 +11,9 @@ from scipy.special import softmax
 
 from rarefault import nn
 from rarefault.classifiers.base import Classifier
-from rarefault.data import channel_moments
+from rarefault.data import batches, channel_moments
 
-STEPS, SETTLING_EXAMPLES = 600, 512
+STEPS, SETTLING_EXAMPLES, BATCH = 600, 512, 128
 
 
 class Network(eqx.Module):
@@ -37,13 +37,16 @@ class NeuralClassifier(Classifier):
         self.random_state = random_state
 
     def _body(self, rng: Rng) -> Any:
-        """A network with a `width`, from (batch, samples, channels) to (batch, width)."""
+        """A network with a `width`, from (batch, samples, channels) to (batch, width).
+
+        It must run on NumPy arrays too; see `nn.library_of`.
+        """
         raise NotImplementedError
 
     def embed(self, X: Any) -> np.ndarray:
         """The features that the last layer sees."""
         inputs = self._inputs(self._like_training(X))
-        return nn.apply(self._network().body, inputs)
+        return _outputs(self._network().body, inputs)
 
     def _fit(self, X: np.ndarray, codes: np.ndarray, weights: np.ndarray, rng: Rng) -> None:
         self.centre_, spread = channel_moments(X)
@@ -70,7 +73,7 @@ class NeuralClassifier(Classifier):
         return batch["x"]
 
     def _probabilities(self, X: np.ndarray) -> np.ndarray:
-        return softmax(nn.apply(self._network(), self._inputs(X)).astype(float), axis=1)
+        return softmax(_outputs(self._network(), self._inputs(X)).astype(float), axis=1)
 
     def _inputs(self, X: np.ndarray) -> np.ndarray:
         return nn.channels_last((X - self.centre_) / self.scale_)
@@ -85,6 +88,11 @@ class NeuralClassifier(Classifier):
 
     def _network(self) -> Network:
         return nn.restore(self._blank(np.random.default_rng(0)), self.weights_)
+
+
+def _outputs(network: Any, inputs: np.ndarray) -> np.ndarray:
+    """In NumPy: compiling would pay only for tens of thousands of windows."""
+    return np.concatenate([network(batch) for batch in batches(inputs.astype("f"), BATCH)])
 
 
 def _class_loss(networks: nn.Networks, batch: nn.Batch) -> nn.Losses:

@@ -3,7 +3,6 @@
 from itertools import pairwise
 
 import equinox as eqx
-import jax
 from jax import Array
 from numpy.random import Generator as Rng
 
@@ -28,8 +27,8 @@ class Block(eqx.Module):
         self.shortcut = None if stride == 1 else nn.Conv(rng, inputs, outputs, 1, stride)
 
     def __call__(self, x: Array) -> Array:
-        change = self.norms[1](self.second(jax.nn.relu(self.norms[0](self.first(x)))))
-        return jax.nn.relu(change + (x if self.shortcut is None else self.shortcut(x)))
+        change = self.norms[1](self.second(nn.relu(self.norms[0](self.first(x)))))
+        return nn.relu(change + (x if self.shortcut is None else self.shortcut(x)))
 
 
 class ResNetBody(eqx.Module):

@@ -26,7 +26,8 @@ SHORTEST_PROBE = 8
 LARGEST_STRETCH = 1.25
 WHITENING_ORDER = 16
 
-View = Callable[[np.ndarray, np.ndarray, np.random.Generator], np.ndarray]
+# Distances from some of each set of asked examples to every real one, as (asked, real).
+View = Callable[[list[np.ndarray], np.ndarray, np.random.Generator], list[np.ndarray]]
 
 
 def copied_share(real: np.ndarray, synthetic: np.ndarray, rng: np.random.Generator) -> float:
@@ -35,16 +36,15 @@ def copied_share(real: np.ndarray, synthetic: np.ndarray, rng: np.random.Generat
     `real` holds no duplicates. With too few real examples to compare, only exact copies show.
     """
     if len(real) <= NEIGHBOURS:
-        return float(np.mean(_outline_distances(synthetic, real, rng).min(axis=1) < SAME))
+        return float(np.mean(_outline_distances([synthetic], real, rng)[0].min(axis=1) < SAME))
     # Two recordings of one tone can share an outline by luck, so signals must be twice as near.
     views: dict[View, float] = {_outline_distances: 1 if real.ndim == 2 else 0.5}
     if real.ndim == 3 and real.shape[-1] >= 4 * SHORTEST_PROBE:
         views[_texture_distances] = 1
     shares = []
     for view, strictness in views.items():
-        # A real example's nearest neighbour is itself.
-        natural = _novelty(np.sort(view(real, real, rng))[:, 1:])
-        novelty = _novelty(np.sort(view(synthetic, real, rng)))
+        own, made = map(np.sort, view([real, synthetic], real, rng))
+        natural, novelty = _novelty(own[:, 1:]), _novelty(made)  # A real one is nearest to itself.
         shares.append(np.mean(novelty < strictness * np.quantile(natural, NATURAL_SHARE)))
     return float(max(shares))
 
@@ -53,21 +53,26 @@ def _novelty(ordered: np.ndarray) -> np.ndarray:
     return (ordered[:, 0] + SAME) / (ordered[:, NEIGHBOURS - 1] + SAME)
 
 
-def _outline_distances(asked: np.ndarray, real: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _outline_distances(
+    sets: list[np.ndarray], real: np.ndarray, rng: np.random.Generator
+) -> list[np.ndarray]:
     """Compare whole examples. Signals are smoothed and standardised, to undo noise and scaling."""
-    asked = asked[rng.permutation(len(asked))[:MOST_ASKED]]
-    if real.ndim == 3:
-        asked, real = _outline(asked), _outline(real)
-    return cdist(asked, real, "sqeuclidean") / real.shape[1]
+    known = _outline(real)
+    asked = [_outline(X[rng.permutation(len(X))[:MOST_ASKED]]) for X in sets]
+    return [cdist(outlines, known, "sqeuclidean") / known.shape[1] for outlines in asked]
 
 
 def _outline(X: np.ndarray) -> np.ndarray:
+    if X.ndim == 2:
+        return X
     parts = np.array_split(X, min(OUTLINE_POINTS, X.shape[-1]), axis=-1)
     return standardised(np.stack([part.mean(axis=-1) for part in parts], -1)).reshape(len(X), -1)
 
 
-def _texture_distances(asked: np.ndarray, real: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Search every real signal, at every position and several speeds, for short pieces of `asked`.
+def _texture_distances(
+    sets: list[np.ndarray], real: np.ndarray, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """Search every real signal, at every position and several speeds, for short pieces of each set.
 
     That finds shifted, stretched and spliced copies. Pieces are compared after whitening, which
     leaves what is particular to one recording: its noise.
@@ -75,15 +80,17 @@ def _texture_distances(asked: np.ndarray, real: np.ndarray, rng: np.random.Gener
     length = min(PROBE_SAMPLES, real.shape[-1] // 4)
     step = 2 if length > PROBE_SAMPLES // 2 else 1  # The texture fills only half of the band.
     filters = np.array([_whitening_filter(channel) for channel in real.swapaxes(0, 1)])
-    pieces = _stretched_pieces(asked, length + filters.shape[1] - 1, rng)
+    pieces = np.concatenate(
+        [_stretched_pieces(X, length + filters.shape[1] - 1, rng) for X in sets]
+    )
     probes = standardised(_texture(pieces, filters)[..., ::step])
     probes = probes.reshape(-1, probes[0, 0].size)
-    distances = np.empty((PROBES, len(real)))
+    best = np.empty((len(pieces), len(real)))
     for column, signal in enumerate(real):
         places = sliding_window_view(_texture(signal, filters), length, axis=-1)[..., ::step]
-        correlations = probes @ np.hstack(list(standardised(places))).T
-        distances[:, column] = 1 - correlations.reshape(PROBES, -1).max(axis=1) / probes.shape[1]
-    return distances.clip(min=0)
+        places = np.hstack(list(standardised(np.ascontiguousarray(places))))
+        best[:, column] = (probes @ places.T).reshape(len(pieces), -1).max(axis=1)
+    return np.split((1 - best / probes.shape[1]).clip(min=0), len(sets))
 
 
 def _stretched_pieces(X: np.ndarray, length: int, rng: np.random.Generator) -> np.ndarray:

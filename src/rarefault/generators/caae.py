@@ -201,4 +201,4 @@ class CAAE(NeuralGenerator):
 
     def _finished(self, networks: nn.Networks, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> Any:
         every_class = np.arange(MEASURING_DRAWS) % len(self.classes_)
-        return nn.settle(networks["decoder"], *self._inputs(every_class, rng))
+        return eqx.filter_jit(nn.settle)(networks["decoder"], *self._inputs(every_class, rng))

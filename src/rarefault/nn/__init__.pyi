@@ -1,4 +1,8 @@
 from . import losses as losses
+from .arrays import leaky_relu as leaky_relu
+from .arrays import library_of as library_of
+from .arrays import pool as pool
+from .arrays import relu as relu
 from .checkpoint import checkpoints as checkpoints
 from .drawing import Draw as Draw
 from .drawing import channels_last as channels_last
@@ -11,8 +15,6 @@ from .layers import ConvTransposed as ConvTransposed
 from .layers import Dense as Dense
 from .layers import Stack as Stack
 from .layers import constant as constant
-from .layers import leaky_relu as leaky_relu
-from .layers import pool as pool
 from .layers import settle as settle
 from .networks import apply as apply
 from .networks import restore as restore

@@ -4,8 +4,9 @@ Inside a compiled loop on a CPU, XLA's own convolution trains many times slower 
 """
 
 import jax
-import jax.numpy as jnp
 from jax import Array
+
+from rarefault.nn.arrays import library_of
 
 
 def convolve(x: Array, kernel: Array, stride: int = 1) -> Array:
@@ -16,9 +17,10 @@ def convolve(x: Array, kernel: Array, stride: int = 1) -> Array:
     before = max((positions - 1) * stride + width - samples, 0) // 2
     after = (positions + taps - 1) * stride - samples - before
     # Folding each stride into the channels makes every slice contiguous.
-    padded = jax.lax.pad(x, jnp.zeros((), x.dtype), [(0, 0, 0), (before, after, 0), (0, 0, 0)])
+    xp = library_of(x)
+    padded = xp.pad(x, ((0, 0), (before, max(after, 0)), (0, 0)))[:, : before + samples + after]
     blocks = padded.reshape(batch, -1, stride * inputs)
-    patches = jnp.concatenate([blocks[:, tap : tap + positions] for tap in range(taps)], axis=-1)
+    patches = xp.concatenate([blocks[:, tap : tap + positions] for tap in range(taps)], axis=-1)
     flat = patches[..., : width * inputs].reshape(-1, width * inputs)
     return (flat @ kernel.reshape(-1, outputs)).reshape(batch, positions, outputs)
 

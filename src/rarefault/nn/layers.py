@@ -12,20 +12,8 @@ import numpy as np
 from jax import Array
 from numpy.random import Generator as Rng
 
+from rarefault.nn.arrays import inverse_root, leaky_relu, library_of
 from rarefault.nn.convolution import convolve, convolve_transposed
-
-LEAK = 0.2
-
-
-def leaky_relu(x: Array) -> Array:
-    return jnp.where(x > 0, x, LEAK * x)
-
-
-def pool(x: Array) -> Array:
-    """The larger of each pair of neighbouring samples."""
-    x = jnp.pad(x, ((0, 0), (0, x.shape[1] % 2), (0, 0)), "edge")
-    pairs = x.reshape(len(x), -1, 2, x.shape[2])
-    return jnp.where(pairs[:, :, 0] >= pairs[:, :, 1], pairs[:, :, 0], pairs[:, :, 1])
 
 
 def _random(rng: Rng, shape: tuple[int, ...], fan_in: float) -> Any:
@@ -93,14 +81,13 @@ class BatchNorm(eqx.Module):
         rows, mean, variance = x.reshape(-1, x.shape[-1]), self.mean, self.variance
         if mean is None or variance is None:
             mean = rows.mean(0)
-            variance = jnp.square(rows - mean).mean(0)
+            variance = library_of(x).square(rows - mean).mean(0)
             if (settled := _settled_layers.get()) is not None:
                 settled[id(self)] = BatchNorm(self.scale, self.shift, mean, variance)
-        gain = self.scale * jax.lax.rsqrt(variance + 1e-5)
+        gain = self.scale * inverse_root(variance + 1e-5)
         return ((rows - mean) * gain + self.shift).reshape(x.shape)
 
 
-@eqx.filter_jit
 def settle(network: Any, *inputs: Any) -> Any:
     """Fix every BatchNorm at its statistics on `inputs`, so that no output depends on its batch."""
     settled: dict[int, BatchNorm] = {}

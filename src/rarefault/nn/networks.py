@@ -1,4 +1,4 @@
-"""Trained networks: their weights as plain arrays, and running them on any number of examples."""
+"""Trained networks: their weights as plain arrays, and running them compiled."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
