@@ -20,7 +20,8 @@ class Linear(RowClassifier):
     def _fit_rows(
         self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int
     ) -> None:
-        fitted = LogisticRegression(C=self.C, max_iter=1000).fit(rows, codes, weights)
+        # Heavier examples act as a greater C, which scikit-learn 1.10 replaces with `alpha`.
+        fitted = LogisticRegression(max_iter=1000).fit(rows, codes, self.C * weights)
         self.weights_, self.biases_ = fitted.coef_.T, fitted.intercept_
 
     def _row_probabilities(self, rows: np.ndarray) -> np.ndarray:
