@@ -2,7 +2,7 @@
 
     python benchmarks/growth.py [NAME...]
 
-A kind's name times `fit`, `predict` and `augment` at a small size and at ten times that.
+A kind's name times each command that reads data at a small size, and at ten times that.
 `long` times `predict` on 10,000 recordings, and on one of an hour at 25.6 kHz.
 """
 
@@ -25,7 +25,7 @@ SIMULATORS: dict[str, Callable[[int], Dataset]] = {
     "current": lambda times: simulate.pmsm(8 * times, seconds=2),
     "transient": lambda times: simulate.breaker(25 * times, samples=1500),
     "table": lambda times: simulate.pmsm_table(450 * times),
-    "series": lambda times: simulate.gearbox(turbines=times),
+    "series": lambda times: simulate.gearbox(turbines=times, overheat_days=20),
 }
 # A child's peak counts its parent's size when it began, so a small process stands in between.
 METER = (
@@ -48,11 +48,15 @@ def of_kind(kind: str, folder: Path) -> Iterator[Row]:
         data, path = SIMULATORS[kind](times), folder / f"data{times}{suffix}"
         io.write_dataset(data, path)
         values = data.table.size + sum(signal.size for signal in data.signals)
+        more, read = folder / f"more{times}{suffix}", (path, "--kind", kind)
         yield {
             "data": f"{kind}, {values:,} values",
-            "fit": cost("fit", path, "-o", model, "--kind", kind),
+            "inspect": cost("inspect", *read),
+            "fit": cost("fit", *read, "-o", model),
             "predict": cost("predict", model, path, "-o", folder / "answers.csv"),
-            "augment": cost("augment", path, "-o", folder / f"more{times}{suffix}", "--kind", kind),
+            "augment": cost("augment", *read, "-o", more),
+            "audit": cost("audit", *read, more, "-o", folder / "audit"),
+            "compare": cost("compare", *read, "-o", folder / "comparison"),
         }
 
 

@@ -13,7 +13,7 @@ from numpy.random import Generator as Rng
 from rarefault.data import centred, unit_length
 
 DONORS = 8
-MOST_STRETCHES, SHEAF = 8000, 16
+MOST_STRETCHES = 8000
 SHORTEST_BLOCK, LONGEST_BLOCK = 32, 256
 BLOCKS_IN_DATA = 128  # With less data the blocks shrink, so that no long piece of it recurs.
 LONGEST_MEMORY = 3072
@@ -48,8 +48,7 @@ def grower(windows: np.ndarray, rng: Rng) -> Grower:
         signals[..., :memory] = spans[owners[seeds], starts[seeds], :, :memory]
         for now in range(memory, memory + warm_up + length, block):
             asked = _likeness(signals[:, :COMPARED_CHANNELS, now - memory : now], block)
-            unlikeness = asked @ known.T
-            best = _lowest(np.subtract(hubs, unlikeness, out=unlikeness))
+            best = np.argpartition(hubs - asked @ known.T, DONORS)[:, :DONORS]
             donors = spans[owners[best], starts[best], :, memory - overlap :]
             new = np.einsum("nk,nkcs->ncs", _weights(count, rng), donors)
             new[..., :overlap] = _faded(signals[..., now - overlap : now], new[..., :overlap])
@@ -57,20 +56,6 @@ def grower(windows: np.ndarray, rng: Rng) -> Grower:
         return signals[..., memory + warm_up :][..., :length]
 
     return grow
-
-
-def _lowest(scores: np.ndarray) -> np.ndarray:
-    """The positions of each row's DONORS lowest scores.
-
-    A full index is first folded into sheaves. Only those with the lowest minima can hold them.
-    """
-    if scores.shape[1] < MOST_STRETCHES:
-        return np.argpartition(scores, DONORS)[:, :DONORS]
-    sheaves = scores.reshape(len(scores), SHEAF, -1)
-    kept = np.argpartition(sheaves.min(1), DONORS)[:, :DONORS, None]
-    places = (kept + sheaves.shape[2] * np.arange(SHEAF)).reshape(len(scores), -1)
-    best = np.argpartition(np.take_along_axis(scores, places, 1), DONORS)[:, :DONORS]
-    return np.take_along_axis(places, best, 1)
 
 
 def _likeness(pasts: np.ndarray, block: int) -> np.ndarray:
