@@ -50,7 +50,7 @@ def script() -> None:
     """`main` as a process of its own.
 
     Libraries make a few hundred thousand objects as they load. Python's collector would search
-    them many times for garbage, and again at exit, which takes a fifth of a short command's time.
+    them many times for garbage, and again at exit, which a short command would feel.
     """
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
