@@ -29,7 +29,7 @@ def resample(signal: np.ndarray, rate: float, new_rate: float) -> np.ndarray:
 
     ratio = Fraction(new_rate / rate).limit_denominator(max(1000, round(10 * rate / new_rate)))
     up, down = ratio.as_integer_ratio()
-    if up == down:
+    if up == down:  # Rates a hair apart, for which there is no filter to design.
         return signal
     taps = _low_pass(max(up, down)).astype(np.result_type(signal, np.float32))
     return resample_poly(signal, up, down, axis=-1, window=taps, padtype="mean")

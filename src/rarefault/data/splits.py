@@ -147,11 +147,11 @@ def _with_classes_parted(dealt: np.ndarray, holds: np.ndarray, count: int) -> np
         return {n for n, groups in enumerate(own_groups) if np.ptp(folds[groups]) == 0}
 
     while left := unparted(dealt):
-        moves = [
+        moves = (
             np.where(np.arange(len(dealt)) == group, fold, dealt)
             for fold in range(max(count, dealt.max() + 1) + 1)
             for group in own_groups[min(left)]
-        ]
+        )
         dealt = next(moved for moved in moves if unparted(moved) < left)
     return dealt
 

@@ -111,10 +111,8 @@ def best_weights(held: HeldOut, rows: np.ndarray | slice = slice(None)) -> np.nd
     by_recipe = np.ascontiguousarray(logs.transpose(1, 2, 0))
 
     def loss_and_slopes(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds, strayed = (
-            np.exp(np.tensordot(weights, by_recipe, 1)),
-            (weights - equal) / PRIOR_SPREAD,
-        )
+        odds = np.exp(np.tensordot(weights, by_recipe, 1))
+        strayed = (weights - equal) / PRIOR_SPREAD
         totals = odds.sum(0)
         loss = evidence @ np.log(totals) - weights @ true_logs + strayed @ strayed / 2
         expected_logs = np.tensordot(by_recipe, odds * (evidence / totals), 2)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rarefault.data import centred
+
 TURN = np.exp(2j * np.pi / 3)
 HARMONICS = (2, 3, 5, 7)
 PADDING, FINE = 4, 32
@@ -24,7 +26,7 @@ def current_features(X: np.ndarray, channels: Sequence[str]) -> dict[str, np.nda
     The first three channels are the phases; of two, the third is implied; one has no sequences.
     Further channels, such as torque, give their mean and ripple. A window needs a few cycles.
     """
-    varying = X - X.mean(-1, keepdims=True)
+    varying = centred(X)
     phases = varying[:, :3]
     if X.shape[1] == 2:
         phases = np.concatenate([phases, -phases.sum(1, keepdims=True)], axis=1)

@@ -4,6 +4,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
+from rarefault.data import centred
+
 ORDER_AXIS = np.linspace(0, 20, 512, endpoint=False)
 PADDING = 2  # Spectral lines for each one that the length resolves, so that no peak is missed.
 NARROWEST_BAND = 32  # In orders. A band shows no rhythm faster than it is wide.
@@ -40,7 +42,7 @@ def band_envelopes(
     samples = fft.prev_fast_len(signal.shape[1], real=True)
     turns = samples / rate * rpm / 60
     signal = signal[:, :samples]
-    spectrum = fft.rfft((signal - signal.mean(axis=1, keepdims=True)).astype(np.float32))
+    spectrum = fft.rfft(centred(signal).astype(np.float32))
     spectrum[:, 0] = 0  # Rounding leaves a trace of the offset, which whitening would blow up.
     spectrum /= np.abs(spectrum) + np.float32(TINY)
 

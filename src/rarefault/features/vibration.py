@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
-from rarefault.data import batches, unit_length
+from rarefault.data import batches, centred, unit_length
 
 FRAME = 1024
 FLOOR_BANDS = 64
@@ -63,7 +63,7 @@ def with_noise(features: np.ndarray, level: np.ndarray) -> np.ndarray:
 
 
 def _features(X: np.ndarray, rate: float, rpm: np.ndarray) -> np.ndarray:
-    X = (X - X.mean(axis=-1, keepdims=True)).astype(np.float32)
+    X = centred(X).astype(np.float32)
     power = _short_spectra(X, FRAME, overlaps=2)
     floor = _band_means(np.log(power).mean(axis=-2), FLOOR_BANDS)
     mean_power = _band_means(power.mean(axis=-2), TONE_BANDS)

@@ -110,8 +110,9 @@ def _groups(keys: np.ndarray, size: int) -> Iterator[np.ndarray]:
     sums = np.vstack([np.zeros(keys.shape[1]), (keys[order] - keys.mean(0)).cumsum(0)])
     # gains[stop][n]: what a run of `widths[n]` rows that ends at `stop` explains, longest first.
     widths = np.arange(2 * size - 1, size - 1, -1)
-    starts, products = np.arange(len(sums))[:, None] - widths, sums @ sums.T
-    ends, begins = np.arange(len(sums))[:, None], starts.clip(min=0)
+    ends = np.arange(len(sums))[:, None]
+    starts = ends - widths
+    begins, products = starts.clip(min=0), sums @ sums.T
     squares = products[ends, ends] + products[begins, begins] - 2 * products[ends, begins]
     gains = np.where(starts < 0, -np.inf, squares / widths)
     explained, previous = np.full(len(sums), -np.inf), np.zeros(len(sums), int)

@@ -51,10 +51,8 @@ class Texture(NamedTuple):
         The margins take the wrap-around of filtering.
         """
         length, padded = self.amplitudes.shape[-1], signals.shape[-1]
-        spread, single = (
-            _band_weights(length, padded),
-            Texture(*(part.astype(np.float32) for part in self)),
-        )
+        spread = _band_weights(length, padded)
+        single = Texture(*(part.astype(np.float32) for part in self))
         # Changes of amplitude must not flood the quiet bands.
         allowed = np.exp((single.bands - single.bands.max(-1, keepdims=True)) / 2 @ spread)
         amplitudes = standard(np.sort(single.amplitudes))

@@ -8,6 +8,7 @@ from scipy.interpolate import CubicSpline
 from scipy.signal import savgol_filter
 from scipy.spatial.distance import cdist
 
+from rarefault.data import centred
 from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods
 from rarefault.generators.synthesizer.warping import delays, warp
 from rarefault.stored import Stored
@@ -65,7 +66,7 @@ def _in_neighbour_distances(view: np.ndarray) -> np.ndarray:
 def _siblings_of_the_lonely(X: np.ndarray, rng: Rng) -> list[np.ndarray]:
     """Variations on operations with too few like them, lest they be blended with unlike ones."""
     flat = X.reshape(len(X), -1)
-    swing = np.linalg.norm(X - X.mean(-1, keepdims=True), axis=(1, 2))
+    swing = np.linalg.norm(centred(X), axis=(1, 2))
     alike = (cdist(flat, flat) <= UNLIKE * swing[:, None]).sum(1)
     return [_sibling(x, rng) for x in X[alike < GROUP_SIZE] for _ in range(GROUP_SIZE)]
 

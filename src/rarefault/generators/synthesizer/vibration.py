@@ -10,7 +10,7 @@ from scipy.ndimage import median_filter
 from scipy.signal.windows import tukey
 
 from rarefault.classifiers import squared_distances
-from rarefault.data import batches
+from rarefault.data import batches, centred
 from rarefault.generators.synthesizer.continuation import grower
 from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods, pair_off
 from rarefault.generators.synthesizer.texture import TINY, Texture, power_spectrum, standard
@@ -84,8 +84,7 @@ class VibrationModel(Stored):
         return self.windows.std(-1, keepdims=True).mean(0) + TINY
 
     def _unit_windows(self) -> np.ndarray:
-        centred = self.windows - self.windows.mean(-1, keepdims=True)
-        return (centred / self._loudness()).astype(np.float32)
+        return (centred(self.windows) / self._loudness()).astype(np.float32)
 
     def _equalised(self, grown: np.ndarray) -> np.ndarray:
         """Each channel is left at about unit size, which single precision can carry."""
