@@ -20,7 +20,7 @@ from sklearn.base import clone
 from rarefault import Dataset, adaptation, classifiers, generators, simulate
 from rarefault.data import Windowing
 from rarefault.evaluation import paper_measures
-from rarefault.studies.papers.maan import feature_map
+from rarefault.papers.maan import feature_map
 
 TIMES, STEPS = (1, 20), 100
 Examples = tuple[np.ndarray, np.ndarray]

@@ -6,7 +6,7 @@ import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
-from rarefault.studies.compare.running import LIBRARIES
+from rarefault.comparison.running import LIBRARIES
 
 ROOT = Path(__file__).parents[1]
 

@@ -13,7 +13,7 @@ import pytest
 import rarefault
 from rarefault import Diagnoser, generators, io, simulate
 from rarefault.data import Windowing
-from rarefault.stored import Stored
+from rarefault.storage.stored import Stored
 
 FOLDER = Path(__file__).with_name("stored_models")
 DATA = {

@@ -1,3 +1,4 @@
+from . import signal as signal
 from . import simulate as simulate
 from .adaptation import DDC as DDC
 from .adaptation import MAAN as MAAN
@@ -15,6 +16,7 @@ from .generators import LSCGAN as LSCGAN
 from .generators import VAE as VAE
 from .generators import Synthesizer as Synthesizer
 from .io import load as load
+from .workflows import analyze as analyze
 from .workflows import audit as audit
 from .workflows import augment as augment
 from .workflows import compare as compare
@@ -22,5 +24,8 @@ from .workflows import demo as demo
 from .workflows import download as download
 from .workflows import fit as fit
 from .workflows import inspect as inspect
+from .workflows import monitor as monitor
 from .workflows import predict as predict
 from .workflows import reproduce as reproduce
+
+__version__: str

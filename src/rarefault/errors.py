@@ -2,8 +2,12 @@
 
 import warnings
 from collections.abc import Collection
+from contextvars import ContextVar
 from importlib import import_module
 from types import ModuleType
+
+# The command line sets it, so that messages name flags and not keywords.
+on_command_line = ContextVar("on_command_line", default=False)
 
 
 class InputError(ValueError):
@@ -16,6 +20,14 @@ class DivergenceError(RuntimeError):
 
 class RarefaultWarning(UserWarning):
     """Something the user should know about a result that is still valid."""
+
+
+def option(keyword: str, value: object = None) -> str:
+    """An option as this user would type it: `--view raw`, or in Python `view='raw'`."""
+    if not on_command_line.get():
+        return f"`{keyword}={'' if value is None else repr(value)}`"
+    flag = "--" + keyword.replace("_", "-")
+    return flag if value is None or value is True else f"{flag} {value}"
 
 
 def warn(text: str) -> None:

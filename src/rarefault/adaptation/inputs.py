@@ -8,8 +8,8 @@ from numpy.random import Generator as Rng
 from scipy.ndimage import gaussian_filter1d
 from scipy.signal.windows import tukey
 
-from rarefault.data import standardised
 from rarefault.errors import check_choice
+from rarefault.signal.numerics import standardised
 
 LINE_SHARE = 400 / 1024  # An analyser's 400 lines from 1024 samples.
 FLOOR = 0.02  # Of the mean line. It keeps noise from deciding how the empty bands look.

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from rarefault.data import checked_array, draw_seed, encode_labels, shape_error
 from rarefault.errors import InputError
-from rarefault.stored import Stored
+from rarefault.storage.stored import Stored
 
 
 class Classifier(Stored, ClassifierMixin, BaseEstimator):

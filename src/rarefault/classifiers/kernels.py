@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from rarefault.classifiers.scaling import Standardiser, whitening
-from rarefault.data import batches
-from rarefault.stored import Stored
+from rarefault.signal.numerics import batches
+from rarefault.storage.stored import Stored
 
 BATCH = 1000
 WHITENING_FLOOR = 1e-3

@@ -11,7 +11,7 @@ from scipy.special import softmax
 
 from rarefault import nn
 from rarefault.classifiers.base import Classifier
-from rarefault.data import batches, channel_moments
+from rarefault.signal.numerics import batches, channel_moments
 
 STEPS, SETTLING_EXAMPLES, BATCH = 600, 512, 128
 

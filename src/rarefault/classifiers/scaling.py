@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rarefault.stored import Stored
+from rarefault.storage.stored import Stored
 
 FARTHEST = 1e9  # Deviations. Beyond it, squares would overflow and tell no more.
 MOST_WHITENED = 600  # Features. The work grows with their cube.

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from rarefault.classifiers.scaling import Standardiser
-from rarefault.data import batches
-from rarefault.stored import Stored
+from rarefault.signal.numerics import batches
+from rarefault.storage.stored import Stored
 
 BATCH, LEVELS_AT_ONCE = 200, 4
 

@@ -5,15 +5,19 @@ import gc
 import sys
 import warnings
 from importlib import import_module
-from typing import Any
+from importlib.util import find_spec
+from typing import Annotated, Any
 
 import typer
 
-from rarefault.errors import DivergenceError, InputError
+from rarefault import __version__
+from rarefault.errors import DivergenceError, InputError, on_command_line
 
 COMMANDS = (
     "demo",
     "inspect",
+    "analyze",
+    "monitor",
     "fit",
     "predict",
     "augment",
@@ -31,19 +35,39 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-app.callback()(lambda: None)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"rarefault {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 for name in COMMANDS:
-    app.command(name)(import_module(f"rarefault.cli.{name}").command)
+    if find_spec(f"rarefault.cli.{name}"):
+        app.command(name)(import_module(f"rarefault.cli.{name}").command)
 
 
 def main(arguments: list[str] | None = None) -> None:
     with warnings.catch_warnings():
         warnings.showwarning = _show_warning
+        token = on_command_line.set(True)
         try:
             app(arguments, prog_name="rarefault")
         except (InputError, DivergenceError) as error:
             print(f"Error: {error}", file=sys.stderr)
             sys.exit(2)
+        finally:
+            on_command_line.reset(token)
 
 
 def script() -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rarefault.errors import InputError
-from rarefault.stored import Stored
+from rarefault.storage.stored import Stored
 
 
 @dataclass

@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rarefault.errors import InputError, check_choice
-
-KINDS = ("table", "vibration", "current", "transient", "series")
-FAULTS = ("healthy", "inner", "outer", "ball", "cage")
+from rarefault.data.forms import Form, form_of
+from rarefault.errors import InputError
+from rarefault.machine.faults import FAULTS
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,8 +31,7 @@ class Dataset:
     headers: dict[str, str] = field(default_factory=dict)  # The file's column names, to ours.
 
     def __post_init__(self) -> None:
-        check_choice("kind", self.kind, KINDS)
-        examples = len(self.table if self.kind == "table" else self.signals)
+        examples = len(self.table if self.form.tabular else self.signals)
         if examples != len(self.info):
             raise InputError(f"There are {examples} examples, but facts about {len(self.info)}.")
 
@@ -58,7 +56,7 @@ class Dataset:
                 raise InputError(f"X has {len(X)} examples, but {name} has {len(values)} values.")
             if values is not None:
                 info[name] = np.asarray(values) if isinstance(values, pd.Series) else values
-        if kind == "table":
+        if form_of(kind).tabular:
             return cls(kind, info, table=pd.DataFrame(X).reset_index(drop=True))
         rows = X.to_numpy() if isinstance(X, pd.DataFrame) else X
         return cls(kind, info, [np.atleast_2d(np.asarray(row, float)) for row in rows])
@@ -78,9 +76,11 @@ class Dataset:
         return len(self.info)
 
     def __repr__(self) -> str:
-        return (
-            f"Dataset({self.kind}, {len(self)} {'rows' if self.kind == 'table' else 'recordings'})"
-        )
+        return f"Dataset({self.kind}, {len(self)} {self.form.noun}s)"
+
+    @property
+    def form(self) -> Form:
+        return form_of(self.kind)
 
     @property
     def labels(self) -> np.ndarray | None:
@@ -128,7 +128,7 @@ class Dataset:
         """The examples at these positions, or under this mask."""
         rows = np.flatnonzero(rows) if np.asarray(rows).dtype == bool else np.asarray(rows, int)
         info = self.info.iloc[rows].reset_index(drop=True)
-        if self.kind == "table":
+        if self.form.tabular:
             return replace(self, info=info, table=self.table.iloc[rows].reset_index(drop=True))
         return replace(self, info=info, signals=[self.signals[row] for row in rows])
 
@@ -137,7 +137,7 @@ class Dataset:
         rows, starts, stops = np.broadcast_arrays(np.atleast_1d(rows), starts, stops)
         taken = self.take(rows)
         info = taken.info.assign(first_sample=taken.info.get("first_sample", 0) + starts)
-        if self.kind == "series" and "start" in info:
+        if self.form.timed and "start" in info:
             info["start"] += pd.to_timedelta(starts / taken.numbers("rate"), unit="s").round("ms")
         pieces = [x[:, a:b] for x, a, b in zip(taken.signals, starts, stops, strict=True)]
         return replace(taken, info=info, signals=pieces)

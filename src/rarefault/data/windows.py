@@ -7,9 +7,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rarefault.data.dataset import Dataset
-from rarefault.data.resampling import common_rate, resample, same_rate
 from rarefault.errors import InputError
-from rarefault.stored import Stored
+from rarefault.signal.resampling import common_rate, resample, same_rate
+from rarefault.storage.stored import Stored
 
 USUAL_LENGTH = {"vibration": 1024, "current": 1024, "series": 72}
 SHORTEST_LENGTH = {"vibration": 32, "current": 16, "series": 1, "transient": 2}

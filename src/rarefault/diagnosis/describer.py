@@ -8,7 +8,7 @@ import numpy as np
 from rarefault.data import Dataset, Windowing
 from rarefault.diagnosis.sampling import by_recording, sample_windows
 from rarefault.features import Heating, Patterns, TableFeatures, channel_names, readings, summarise
-from rarefault.stored import Stored
+from rarefault.storage.stored import Stored
 
 # A window of current must hold several cycles of the supply, whatever the sampling rate.
 CURRENT_SECONDS, CURRENT_SAMPLES = 0.5, (64, 8192)

@@ -10,11 +10,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from rarefault.atomic import PathLike
 from rarefault.data import Dataset, shape_error
 from rarefault.diagnosis.model import Model, require_usable
 from rarefault.diagnosis.training import train
 from rarefault.errors import InputError
+from rarefault.storage.atomic import PathLike
 
 
 @dataclass(eq=False, repr=False)

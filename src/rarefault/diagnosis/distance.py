@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from rarefault.classifiers import Standardiser, squared_distances, whitening
-from rarefault.data import batches
-from rarefault.stored import Stored
+from rarefault.signal.numerics import batches
+from rarefault.storage.stored import Stored
 
 MOST_KEPT = 2000
 NEIGHBOURS = 3

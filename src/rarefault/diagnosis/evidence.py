@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from rarefault.stored import Stored
+from rarefault.storage.stored import Stored
 
 USUAL_RANGE = (0.025, 0.5, 0.975)
 QUOTED = 2

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from rarefault import io
-from rarefault.data import Dataset, is_finite
-from rarefault.data.resampling import same_rate
+from rarefault.data import Dataset
 from rarefault.errors import InputError
-from rarefault.stored import Stored
+from rarefault.signal.numerics import is_finite
+from rarefault.signal.resampling import same_rate
+from rarefault.storage.stored import Stored
 
 SHORTEST_SHARE = 0.5  # Of the shortest operation in training.
 MOST_NAMED = 20

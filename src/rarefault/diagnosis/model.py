@@ -17,7 +17,7 @@ from rarefault.diagnosis.sampling import WHOLE_KINDS, stretches, window_samples
 from rarefault.diagnosis.sensors import SensorCheck
 from rarefault.diagnosis.summary import summary_text
 from rarefault.errors import InputError
-from rarefault.stored import Stored
+from rarefault.storage.stored import Stored
 
 BATCH_SAMPLES, BATCH_ROWS = 4_000_000, 20_000
 

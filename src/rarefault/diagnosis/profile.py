@@ -11,7 +11,7 @@ from rarefault.diagnosis.describer import Describer
 from rarefault.diagnosis.distance import MOST_KEPT, Distance
 from rarefault.diagnosis.evidence import Evidence
 from rarefault.diagnosis.sampling import by_recording, sample_windows, training_windows
-from rarefault.stored import Stored
+from rarefault.storage.stored import Stored
 
 MOST_WINDOWS = 600
 WINDOWS_A_RECORDING = 8

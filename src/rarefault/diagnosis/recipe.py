@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from rarefault.data import Dataset
-from rarefault.stored import Stored
+from rarefault.storage.stored import Stored
 
 
 class Recipe(Stored):

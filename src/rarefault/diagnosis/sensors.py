@@ -7,10 +7,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from rarefault.data import Dataset, is_finite
+from rarefault.data import Dataset
 from rarefault.diagnosis.sampling import at_most
 from rarefault.features import channel_names
-from rarefault.stored import Stored
+from rarefault.signal.numerics import is_finite
+from rarefault.storage.stored import Stored
 
 MOST_SAMPLES, MOST_A_CLASS = 200_000, 100
 BLOCK = 16  # Equal samples in a row that count as a standstill of the reading.

@@ -10,7 +10,7 @@ from rarefault.diagnosis.sampling import class_weights
 from rarefault.diagnosis.vibration_signature import Signatures
 from rarefault.diagnosis.vibration_stretches import Stretches
 from rarefault.diagnosis.vibration_symptoms import Symptoms
-from rarefault.stored import Stored
+from rarefault.storage.stored import Stored
 
 # The first of each holds unless held-out groups show that another is clearly better.
 DRIFTS = (1.0, 0.3)

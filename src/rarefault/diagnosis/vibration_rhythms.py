@@ -9,8 +9,8 @@ import numpy as np
 from rarefault.data import Dataset
 from rarefault.features.rhythms import TOLERANCE, find_rhythms, strongest_rhythm
 from rarefault.features.vibration import ASSUMED_RPM
-from rarefault.simulate.strikes import STRUCK_AT
-from rarefault.stored import Stored
+from rarefault.machine.faults import STRUCK_AT
+from rarefault.storage.stored import Stored
 
 ASSUMED_RATE = 12_000.0
 CLEAR_IN_SEARCH = 1.3  # Higher than at a known order, as noise gets many more tries.

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rarefault.diagnosis.vibration_stretches import Stretches
 from rarefault.features.vibration import FAMILIES, with_noise
-from rarefault.stored import Stored
+from rarefault.storage.stored import Stored
 
 # One recording a class cannot show what a change of load, speed or mounting does, so that is
 # assumed, as standard deviations of log power. The training data's own scatter is added.

@@ -11,7 +11,7 @@ import numpy as np
 
 from rarefault.diagnosis.vibration_stretches import Stretches
 from rarefault.features.vibration import FAMILIES
-from rarefault.stored import Stored
+from rarefault.storage.stored import Stored
 
 CLEAR_SCORE = 1.05  # Noise reaches it about once in 1,000 stretches.
 CLEAR_SHAFT_SCORE = 1.35  # Healthy machines knock a little once a turn.

@@ -13,7 +13,7 @@ from scipy.linalg import solve_toeplitz
 from scipy.ndimage import map_coordinates
 from scipy.spatial.distance import cdist
 
-from rarefault.data import standardised
+from rarefault.signal.numerics import standardised
 
 NATURAL_SHARE = 0.05
 NEIGHBOURS = 5

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rarefault.classifiers import squared_distances
-from rarefault.data import batches, centred, unit_length
+from rarefault.signal.numerics import batches, centred, unit_length
 
 SSIM_WINDOW = 7
 PAIRS_AT_ONCE = 16  # Their diagonals then stay in the processor's cache.

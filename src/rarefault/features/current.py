@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rarefault.data import centred
+from rarefault.signal.numerics import centred
 
 TURN = np.exp(2j * np.pi / 3)
 HARMONICS = (2, 3, 5, 7)

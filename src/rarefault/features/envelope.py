@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
-from rarefault.data import centred
+from rarefault.signal.numerics import centred
 
 ORDER_AXIS = np.linspace(0, 20, 512, endpoint=False)
 PADDING = 2  # Spectral lines for each one that the length resolves, so that no peak is missed.

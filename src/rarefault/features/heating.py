@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from rarefault.data import batches
-from rarefault.stored import Stored
+from rarefault.signal.numerics import batches
+from rarefault.storage.stored import Stored
 
 LAGS, COOLING = (1, 3, 9, 27), (9, 40)  # Time constants, in rows.
 HIDDEN, MOST_ROWS = 150, 12_000

@@ -8,9 +8,9 @@ from typing import Self
 
 import numpy as np
 
-from rarefault.data import batches
 from rarefault.features.transient import coarsened
-from rarefault.stored import Stored
+from rarefault.signal.numerics import batches
+from rarefault.storage.stored import Stored
 
 TAPS = 9
 DILATIONS = (1, 2, 4, 8, 16, 32, 64)

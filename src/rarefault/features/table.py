@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rarefault.data import Columns
-from rarefault.stored import Stored
+from rarefault.storage.stored import Stored
 
 MOST_RATIO_COLUMNS = 12  # Pairs grow with the square of the columns.
 MOST_CATEGORIES = 20

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
-from rarefault.data import batches, centred, unit_length
+from rarefault.signal.numerics import batches, centred, unit_length
 
 FRAME = 1024
 FLOOR_BANDS = 64

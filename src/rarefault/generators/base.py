@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from rarefault import limits
 from rarefault.data import Columns, checked_array, draw_seed, encode_labels
 from rarefault.errors import InputError, check_choice
-from rarefault.stored import Stored
+from rarefault.storage.stored import Stored
 
 
 class Generator(Stored, BaseEstimator):

@@ -9,7 +9,8 @@ import pandas as pd
 from rarefault import limits
 from rarefault.data import Dataset
 from rarefault.errors import InputError, check_choice
-from rarefault.simulate.strikes import STRUCK_AT, impacts
+from rarefault.machine.faults import STRUCK_AT
+from rarefault.simulate.impacts import impacts
 
 LONGEST_TURNS = 64
 LONGEST_SAMPLES = 2**20

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from rarefault.stored import Stored
+from rarefault.storage.stored import Stored
 
 MOST_KNOTS = 1000
 

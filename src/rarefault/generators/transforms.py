@@ -9,8 +9,8 @@ from numpy.random import Generator as Rng
 from scipy.ndimage import gaussian_filter1d
 from sklearn.utils.extmath import randomized_svd
 
-from rarefault.data import channel_moments
-from rarefault.stored import Stored
+from rarefault.signal.numerics import channel_moments
+from rarefault.storage.stored import Stored
 
 
 @dataclass

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from rarefault.atomic import PathLike
 from rarefault.data import Dataset
 from rarefault.errors import InputError, warn
 from rarefault.io import guards
@@ -15,6 +14,7 @@ from rarefault.io.manifests import Listing
 from rarefault.io.request import Request
 from rarefault.io.signals import read_all, read_batches
 from rarefault.io.sources import main_file, open_source
+from rarefault.storage.atomic import PathLike
 
 MOST_ROWS_NAMED = 3
 

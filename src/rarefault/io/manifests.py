@@ -1,6 +1,5 @@
 """Lists of recordings: from a manifest, a folder or a single file."""
 
-import math
 import os
 import re
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from rarefault.io import roles
 from rarefault.io.cells import holds_numbers, numbers, parse_numbers, texts
 from rarefault.io.request import Request
 from rarefault.io.sheets import Sheet
+from rarefault.machine.kinematics import bearing_orders
 
 MANIFEST = "recordings.csv"
 GEOMETRY = ("balls", "ball_diameter", "pitch_diameter", "contact_angle")
@@ -37,27 +37,6 @@ class Listing:
 
     def part(self, start: int, stop: int) -> "Listing":
         return Listing(self.info[start:stop], self.paths[start:stop], self.headers)
-
-
-def bearing_orders(
-    balls: float, ball_diameter: float, pitch_diameter: float, contact_angle: float = 0.0
-) -> dict[str, float]:
-    """A bearing's fault frequencies as multiples of shaft speed, its outer ring standing still.
-
-    The diameters share any unit, and the angle is in degrees.
-    """
-    if not (balls >= 3 and 0 < ball_diameter < pitch_diameter and 0 <= contact_angle <= 90):
-        raise InputError(
-            "a bearing needs 3 or more `balls`, a `ball_diameter` below its `pitch_diameter`, "
-            "and a `contact_angle` from 0 to 90 degrees."
-        )
-    ratio = ball_diameter / pitch_diameter * math.cos(math.radians(contact_angle))
-    return {
-        "bpfo": balls / 2 * (1 - ratio),
-        "bpfi": balls / 2 * (1 + ratio),
-        "bsf": pitch_diameter / (2 * ball_diameter) * (1 - ratio**2),
-        "ftf": (1 - ratio) / 2,
-    }
 
 
 def read_manifest(sheet: Sheet, folder: Path, request: Request) -> Listing:

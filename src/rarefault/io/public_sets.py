@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from platformdirs import user_cache_path
 
-from rarefault.data import FAULTS
 from rarefault.errors import InputError, check_choice, need_extra, warn
+from rarefault.machine.faults import FAULTS
 from rarefault.progress import progress_bar
 
 OUR_COLUMNS = {"fs": "rate", "speed_rpm": "rpm", "fault_type": "label"}

@@ -7,11 +7,12 @@ from collections.abc import Collection, Iterable
 import numpy as np
 import pandas as pd
 
-from rarefault.data import FAULTS, Dataset
+from rarefault.data import Dataset
 from rarefault.errors import InputError, warn
 from rarefault.io.cells import CLOCK, TIMESTAMP, mostly, some_values, texts
 from rarefault.io.request import Request
 from rarefault.io.units import split_unit
+from rarefault.machine.faults import FAULTS
 
 ASSET = re.compile(
     r"(.*[_ ])?(asset|turbine|machine|device|equipment|unit)[_ ]?(id|name|no)?", re.I

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from rarefault import limits
-from rarefault.atomic import PathLike, atomic_file, atomic_folder
 from rarefault.data import Dataset
 from rarefault.errors import InputError
 from rarefault.io.cells import FORMULA, NUMBER, are_whole
 from rarefault.io.manifests import MANIFEST
+from rarefault.storage.atomic import PathLike, atomic_file, atomic_folder
 
 WORKBOOK_ROWS = 2**20 - 1
 

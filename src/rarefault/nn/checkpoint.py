@@ -7,9 +7,9 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-from rarefault import model_file
-from rarefault.atomic import PathLike
-from rarefault.stored import decode, encode
+from rarefault.storage import model_file
+from rarefault.storage.atomic import PathLike
+from rarefault.storage.stored import decode, encode
 
 SECONDS_BETWEEN_SAVES = 5.0
 _folder: ContextVar[PathLike | None] = ContextVar("checkpoints", default=None)

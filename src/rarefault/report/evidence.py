@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from rarefault.atomic import PathLike
 from rarefault.data import Dataset
 from rarefault.diagnosis import Detector, Model, VibrationRecipe
 from rarefault.report import plots
 from rarefault.report.blocks import Block, Note, Table
 from rarefault.report.page import Report
+from rarefault.storage.atomic import PathLike
 
 SHOWN, LISTED, READINGS, CHANNELS = 12, 200, 6, 8
 UNREMARKABLE = 2  # Healthy examples shown, and problems.

@@ -10,9 +10,9 @@ import jinja2
 import numpy as np
 import pandas as pd
 
-from rarefault.atomic import PathLike, atomic_file
 from rarefault.errors import InputError
 from rarefault.report.blocks import Block
+from rarefault.storage.atomic import PathLike, atomic_file
 
 PAGE, FIGURES = "report.html", "results.json"
 SIGNATURE = b'<meta name="generator" content="rarefault">'

@@ -8,8 +8,8 @@ import pandas as pd
 
 from rarefault.data import Dataset
 from rarefault.errors import InputError
+from rarefault.simulate.impacts import impacts
 from rarefault.simulate.options import Counts, listed_labels, require_positive, sample_count
-from rarefault.simulate.strikes import impacts
 
 # A 6205 deep-groove bearing: nine balls of 7.94 mm on a pitch circle of 39.04 mm.
 ORDERS = {"bpfo": 3.5848, "bpfi": 5.4152, "bsf": 2.3567, "ftf": 0.3983}

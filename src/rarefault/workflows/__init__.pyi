@@ -1,3 +1,4 @@
+from .analyze import analyze as analyze
 from .audit import audit as audit
 from .augment import augment as augment
 from .compare import compare as compare
@@ -6,6 +7,7 @@ from .download import download as download
 from .fit import fit as fit
 from .fit import fit_model as fit_model
 from .inspect import inspect as inspect
+from .monitor import monitor as monitor
 from .predict import predict as predict
 from .reproduce import reproduce as reproduce
 from .simulate import simulate as simulate

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from rarefault import generators, io, limits, nn
-from rarefault.atomic import PathLike, check_output
 from rarefault.data import Dataset
 from rarefault.errors import InputError, check_choice
+from rarefault.storage.atomic import PathLike, check_output
 from rarefault.workflows.new_examples import Order, new_examples
 
 METHODS = [*(name for name in generators.METHODS if name != "undersample"), "graft"]

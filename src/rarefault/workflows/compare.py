@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from rarefault import io
-from rarefault.atomic import PathLike, check_output
+from rarefault.comparison.candidates import Candidate, Choices, line_up
+from rarefault.comparison.running import Runner
+from rarefault.comparison.study import study
 from rarefault.data import Dataset, encode_labels
 from rarefault.diagnosis import Intake
 from rarefault.errors import InputError, warn
 from rarefault.report import check_report_folder, plain
 from rarefault.report.compare import compare_report
-from rarefault.studies.compare.candidates import Candidate, Choices, line_up
-from rarefault.studies.compare.running import Runner
-from rarefault.studies.compare.study import study
+from rarefault.storage.atomic import PathLike, check_output
 
 Source = PathLike | Dataset
 

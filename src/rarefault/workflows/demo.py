@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from rarefault import io, simulate
-from rarefault.atomic import PathLike, atomic_folder
 from rarefault.data import Dataset
 from rarefault.diagnosis import Diagnoser
 from rarefault.evaluation import scores
 from rarefault.report import Block, Command, Matrix, Note, Report, Table, evidence_blocks, plain
+from rarefault.storage.atomic import PathLike, atomic_folder
 from rarefault.workflows.fit import fit
 from rarefault.workflows.predict import predict
 

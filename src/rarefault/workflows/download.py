@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from rarefault.atomic import PathLike, atomic_folder, check_output
 from rarefault.io import public_sets
 from rarefault.io.manifests import MANIFEST
 from rarefault.io.writers import write_csv
+from rarefault.storage.atomic import PathLike, atomic_folder, check_output
 
 
 def download(name: str, output: PathLike, *, channel: str | None = None) -> dict[str, Any]:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from rarefault import diagnosis, io, nn
-from rarefault.atomic import PathLike, check_output
 from rarefault.data import Dataset
 from rarefault.diagnosis.model import Model
 from rarefault.diagnosis.training import train
+from rarefault.storage.atomic import PathLike, check_output
 
 if TYPE_CHECKING:
     from rarefault.diagnosis import Diagnoser

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from rarefault import diagnosis, evaluation, model_file
-from rarefault.atomic import PathLike
+from rarefault import diagnosis, evaluation
 from rarefault.data import Dataset
 from rarefault.errors import InputError
 from rarefault.io import loading
 from rarefault.io.drafts import draft_manifest
 from rarefault.io.request import Request
+from rarefault.storage import model_file
+from rarefault.storage.atomic import PathLike
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ import pandas as pd
 
 from rarefault import io
 from rarefault import report as reports
-from rarefault.atomic import PathLike, check_output
 from rarefault.data import Dataset
 from rarefault.diagnosis.model import Model, require_usable
+from rarefault.storage.atomic import PathLike, check_output
 
 if TYPE_CHECKING:
     from rarefault.diagnosis import Diagnoser

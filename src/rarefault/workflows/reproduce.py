@@ -6,12 +6,12 @@ from importlib import import_module
 from typing import Any
 
 from rarefault import io
-from rarefault.atomic import PathLike
 from rarefault.data import Dataset
 from rarefault.errors import InputError, check_choice
+from rarefault.papers.protocol import Settings
+from rarefault.papers.selection import select
 from rarefault.report import Block, Note, Report, check_report_folder, plain
-from rarefault.studies.papers.protocol import Settings
-from rarefault.studies.papers.selection import select
+from rarefault.storage.atomic import PathLike
 from rarefault.workflows.own_options import own_options
 
 PAPERS = ("caae", "cwgan", "lscgan", "ldcgan", "maan")
@@ -44,7 +44,7 @@ def reproduce(
     """
     check_choice("paper", paper, PAPERS)
     check_report_folder(output)
-    protocol = import_module(f"rarefault.studies.papers.{paper}")
+    protocol = import_module(f"rarefault.papers.{paper}")
     settings = Settings(protocol.RUNS if runs is None else runs, seed, steps, preset)
     origin = {"data": data, "where": where, "target": target, "target_where": target_where}
     if target is None and target_where:

@@ -5,9 +5,9 @@ from typing import Any
 
 from rarefault import io
 from rarefault import simulate as simulators
-from rarefault.atomic import PathLike
 from rarefault.data import Dataset
 from rarefault.errors import check_choice
+from rarefault.storage.atomic import PathLike
 from rarefault.workflows.own_options import own_options
 
 MACHINES: dict[str, Callable[..., Dataset]] = {

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator as Rng
 
-from rarefault.data import centred, unit_length
+from rarefault.signal.numerics import centred, unit_length
 
 DONORS = 8
 MOST_STRETCHES = 8000

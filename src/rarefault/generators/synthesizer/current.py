@@ -6,10 +6,10 @@ import numpy as np
 from numpy.random import Generator as Rng
 from scipy.signal.windows import hann
 
-from rarefault.data import centred
 from rarefault.features.current import rotation, supply_frequency
 from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods
-from rarefault.stored import Stored
+from rarefault.signal.numerics import centred
+from rarefault.storage.stored import Stored
 
 HARMONICS = 25
 GROUP_SIZE = 4

@@ -7,7 +7,7 @@ from numpy.random import Generator as Rng
 from sklearn.utils.validation import check_is_fitted
 
 from rarefault import limits
-from rarefault.data import KINDS, batches
+from rarefault.data import KINDS
 from rarefault.errors import InputError, check_choice
 from rarefault.generators.base import Generator
 from rarefault.generators.synthesizer.current import CurrentModel
@@ -17,6 +17,7 @@ from rarefault.generators.synthesizer.series import SeriesModel
 from rarefault.generators.synthesizer.table import fit_table_models
 from rarefault.generators.synthesizer.transient import TransientModel
 from rarefault.generators.synthesizer.vibration import VibrationModel
+from rarefault.signal.numerics import batches
 
 SIGNAL_MODELS: dict[str, Any] = {
     "vibration": VibrationModel,

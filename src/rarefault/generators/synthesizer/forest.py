@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator as Rng
 
-from rarefault.stored import Stored
+from rarefault.storage.stored import Stored
 
 TREES = 10
 LEAF_SIZE = 3

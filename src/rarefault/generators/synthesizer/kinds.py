@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 from scipy.signal.windows import hann
 
-from rarefault.data import centred, unit_length
+from rarefault.signal.numerics import centred, unit_length
 
 WIDEST_TABLE_TAKEN_ON_TRUST = 127
 LONGEST_LONE_SERIES = 256

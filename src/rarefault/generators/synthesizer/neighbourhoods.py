@@ -11,7 +11,7 @@ from scipy.linalg import helmert
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from rarefault.stored import Stored
+from rarefault.storage.stored import Stored
 
 GROUPINGS = 4
 LARGEST_REGION = 200  # Clustering is quadratic, so it runs on regions of at most this many.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rarefault.stored import Stored
+from rarefault.storage.stored import Stored
 
 MOST_DECIMALS = 6
 SATURATED_SHARE = 0.005

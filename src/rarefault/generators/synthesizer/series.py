@@ -6,10 +6,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator as Rng
 
-from rarefault.data import batches
 from rarefault.generators.synthesizer.forest import LEAF_SIZE, Forest
 from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods, pair_off, rotations
-from rarefault.stored import Stored
+from rarefault.signal.numerics import batches
+from rarefault.storage.stored import Stored
 
 MEMORY, STEP = 12, 6  # Rows looked back on, and rows added at a time.
 MOST_MOMENTS = 12_000

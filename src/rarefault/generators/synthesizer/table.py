@@ -12,7 +12,7 @@ from scipy.special import ndtri
 from rarefault.classifiers import squared_distances
 from rarefault.generators.scaling import NormalScores, rank_bounds
 from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods
-from rarefault.stored import Stored
+from rarefault.storage.stored import Stored
 
 # Group size and the share of spread that is drawn column by column, from sharpest to loosest.
 SHARPNESS = ((3, 0.1), (6, 0.1), (24, 0.1), (48, 0.3), (48, 0.6))

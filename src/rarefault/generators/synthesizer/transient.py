@@ -8,10 +8,10 @@ from scipy.interpolate import CubicSpline
 from scipy.signal import savgol_filter
 from scipy.spatial.distance import cdist
 
-from rarefault.data import centred
 from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods
 from rarefault.generators.synthesizer.warping import delays, warp
-from rarefault.stored import Stored
+from rarefault.signal.numerics import centred
+from rarefault.storage.stored import Stored
 
 GROUP_SIZE = 4
 SMALL_CLASS = 16

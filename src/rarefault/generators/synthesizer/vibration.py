@@ -10,11 +10,11 @@ from scipy.ndimage import median_filter
 from scipy.signal.windows import tukey
 
 from rarefault.classifiers import squared_distances
-from rarefault.data import batches, centred
 from rarefault.generators.synthesizer.continuation import grower
 from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods, pair_off
 from rarefault.generators.synthesizer.texture import TINY, Texture, power_spectrum, standard
-from rarefault.stored import Stored
+from rarefault.signal.numerics import batches, centred
+from rarefault.storage.stored import Stored
 
 GROUP_SIZE = 5
 CANDIDATES = 2

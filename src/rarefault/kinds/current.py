@@ -1,0 +1,7 @@
+"""Currents."""
+
+from rarefault.data.forms import Form
+
+
+class Current(Form):
+    name = "current"

@@ -1,0 +1,26 @@
+"""The fault frequencies of a rolling bearing, from its geometry."""
+
+import math
+
+from rarefault.errors import InputError
+
+
+def bearing_orders(
+    balls: float, ball_diameter: float, pitch_diameter: float, contact_angle: float = 0.0
+) -> dict[str, float]:
+    """A bearing's fault frequencies as multiples of shaft speed, its outer ring standing still.
+
+    The diameters share any unit, and the angle is in degrees.
+    """
+    if not (balls >= 3 and 0 < ball_diameter < pitch_diameter and 0 <= contact_angle <= 90):
+        raise InputError(
+            "a bearing needs 3 or more `balls`, a `ball_diameter` below its `pitch_diameter`, "
+            "and a `contact_angle` from 0 to 90 degrees."
+        )
+    ratio = ball_diameter / pitch_diameter * math.cos(math.radians(contact_angle))
+    return {
+        "bpfo": balls / 2 * (1 - ratio),
+        "bpfi": balls / 2 * (1 + ratio),
+        "bsf": pitch_diameter / (2 * ball_diameter) * (1 - ratio**2),
+        "ftf": (1 - ratio) / 2,
+    }

@@ -1,0 +1,75 @@
+"""The vibration of one local bearing defect: a train of strikes, each ringing the housing."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from rarefault.errors import check_choice
+from rarefault.machine.faults import STRUCK_AT
+
+STRENGTH_SCATTER = 0.15
+RING_TIME_CONSTANTS = 6
+
+
+def strike_order(fault: str, orders: Mapping[str, float]) -> float:
+    """Strikes in one turn of the shaft."""
+    check_choice("bearing defect", fault, STRUCK_AT)
+    name, strikes = STRUCK_AT[fault]
+    return strikes * orders[name]
+
+
+def impacts(
+    fault: str,
+    samples: int,
+    *,
+    rate: float,
+    rpm: float,
+    orders: Mapping[str, float],
+    resonance: float | Sequence[float],
+    damping: float = 0.05,
+    slip: float = 0.01,
+    modulation: float = 0.8,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """One defect's vibration at an RMS of 1, to add to a simulated or a measured background.
+
+    `resonance` is in Hz, one or several. `slip` is the relative deviation of the time between
+    strikes. `modulation`, from 0 to 1, is how far strikes fade outside the load zone.
+    """
+    shaft = rpm / 60
+    times = _strike_times(samples / rate, strike_order(fault, orders) * shaft, slip, rng)
+    strengths = rng.lognormal(0, STRENGTH_SCATTER, len(times))
+    if fault in ("inner", "ball"):
+        # These defects travel through the load zone, with the shaft or with the cage.
+        passage = shaft if fault == "inner" else shaft * orders.get("ftf", 0.4)
+        angles = 2 * np.pi * (passage * times + rng.random())
+        strengths *= 1 - modulation * (1 - np.cos(angles)) / 2
+
+    signal = np.zeros(samples)
+    for frequency in np.atleast_1d(resonance):
+        signal += _ring(times * rate, strengths, frequency / rate, damping, samples)
+    loudness = np.sqrt(np.mean(signal**2))
+    return signal / loudness if loudness else signal
+
+
+def _strike_times(
+    seconds: float, frequency: float, slip: float, rng: np.random.Generator
+) -> np.ndarray:
+    """Slip adds up from strike to strike, as nothing locks the rolling elements to the shaft."""
+    count = int(seconds * frequency * (1 + 4 * slip)) + 3
+    intervals = rng.normal(1, slip, count)
+    return (np.cumsum(intervals) - 1 - rng.random()) / frequency
+
+
+def _ring(
+    positions: np.ndarray, strengths: np.ndarray, frequency: float, damping: float, samples: int
+) -> np.ndarray:
+    """Sum a damped sine for each strike. Time is in samples, and strikes fall between them."""
+    turning = 2 * np.pi * frequency
+    decay = damping * turning
+    length = min(int(RING_TIME_CONSTANTS / decay) + 1, samples)
+    indices = np.ceil(positions).astype(int)[:, None] + np.arange(length)
+    ages = indices - positions[:, None]
+    rings = strengths[:, None] * np.exp(-decay * ages) * np.sin(turning * ages)
+    inside = (indices >= 0) & (indices < samples)
+    return np.bincount(indices[inside], rings[inside], minlength=samples)

@@ -1,0 +1,1 @@
+"""Model files, stored types and outputs that appear whole."""
