@@ -12,8 +12,8 @@ from nptdms import ChannelObject, TdmsWriter
 from scipy.io import savemat
 
 from rarefault import InputError, io, limits
-from rarefault.io import sheets
 from rarefault.io.formats import arrays
+from rarefault.io.tabular import sheets
 
 SAMPLES = np.random.default_rng(0).integers(-500, 500, (300, 2)) / 1024
 FRAME = pd.DataFrame(

@@ -2,7 +2,7 @@ from .loading import as_dataset as as_dataset
 from .loading import load as load
 from .loading import stream as stream
 from .manifests import bearing_orders as bearing_orders
-from .roles import identity as identity
+from .tabular.roles import identity as identity
 from .units import unit_factors as unit_factors
 from .writers import write_dataset as write_dataset
 from .writers import write_table as write_table

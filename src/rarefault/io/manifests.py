@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from rarefault.errors import InputError
-from rarefault.io import roles
-from rarefault.io.cells import holds_numbers, numbers, parse_numbers, texts
 from rarefault.io.request import Request
-from rarefault.io.sheets import Sheet
+from rarefault.io.tabular import roles
+from rarefault.io.tabular.cells import holds_numbers, numbers, parse_numbers, texts
+from rarefault.io.tabular.sheets import Sheet
 from rarefault.machine.kinematics import bearing_orders
 
 MANIFEST = "recordings.csv"

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from rarefault.errors import InputError
-from rarefault.io.cells import wildcard
 from rarefault.io.formats import Channel, read_channels
+from rarefault.io.tabular.cells import wildcard
 from rarefault.io.units import quantity, unit_factors
 from rarefault.signal.numerics import is_finite
 

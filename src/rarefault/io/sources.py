@@ -7,17 +7,18 @@ import pandas as pd
 
 from rarefault.data import Dataset
 from rarefault.errors import InputError, warn
-from rarefault.io import guards, roles
-from rarefault.io.cells import parse_numbers, times
+from rarefault.io import guards
 from rarefault.io.formats import format_of
 from rarefault.io.formats.columns import sort_columns
 from rarefault.io.manifests import MANIFEST, Listing, list_folder, read_manifest
 from rarefault.io.request import Request
-from rarefault.io.series import read_series, timestamps
-from rarefault.io.sheets import Sheet, read_blocks, read_sheet
 from rarefault.io.signals import SIGNAL_KINDS
 from rarefault.io.stacks import read_stack
-from rarefault.io.tables import read_table
+from rarefault.io.tabular import roles
+from rarefault.io.tabular.cells import parse_numbers, times
+from rarefault.io.tabular.series import read_series, timestamps
+from rarefault.io.tabular.sheets import Sheet, read_blocks, read_sheet
+from rarefault.io.tabular.tables import read_table
 
 SHORTEST_STRETCH = 10  # rows of one label, on average, below which dated rows are a table
 

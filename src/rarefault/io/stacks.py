@@ -7,13 +7,14 @@ import pandas as pd
 
 from rarefault.data import Dataset
 from rarefault.errors import InputError
-from rarefault.io import guards, roles
-from rarefault.io.cells import numbers
+from rarefault.io import guards
 from rarefault.io.formats.arrays import read_archive, read_array
 from rarefault.io.manifests import NUMBERS
 from rarefault.io.request import Request
-from rarefault.io.sheets import Sheet
-from rarefault.io.tables import read_table
+from rarefault.io.tabular import roles
+from rarefault.io.tabular.cells import numbers
+from rarefault.io.tabular.sheets import Sheet
+from rarefault.io.tabular.tables import read_table
 from rarefault.io.units import quantity
 
 

@@ -9,8 +9,8 @@ import pandas as pd
 from rarefault import limits
 from rarefault.data import Dataset
 from rarefault.errors import InputError
-from rarefault.io.cells import FORMULA, NUMBER, are_whole
 from rarefault.io.manifests import MANIFEST
+from rarefault.io.tabular.cells import FORMULA, NUMBER, are_whole
 from rarefault.storage.atomic import PathLike, atomic_file, atomic_folder
 
 WORKBOOK_ROWS = 2**20 - 1

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from rarefault.io import guards
-from rarefault.io.cells import CLOCK, DATE, NUMBER_LIKE, ZONE, mostly, numbers, times
 from rarefault.io.formats.channel import Channel, is_axis, timed_by
-from rarefault.io.sheets import Sheet, read_blocks
+from rarefault.io.tabular.cells import CLOCK, DATE, NUMBER_LIKE, ZONE, mostly, numbers, times
+from rarefault.io.tabular.sheets import Sheet, read_blocks
 from rarefault.io.units import split_unit
 
 

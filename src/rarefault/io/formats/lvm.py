@@ -9,7 +9,7 @@ import numpy as np
 from rarefault.errors import InputError
 from rarefault.io import guards
 from rarefault.io.formats.channel import Channel, timed_by
-from rarefault.io.sheets import encoding
+from rarefault.io.tabular.sheets import encoding
 
 
 def read(path: Path) -> list[Channel]:

@@ -16,8 +16,9 @@ import pandas as pd
 
 from rarefault import limits
 from rarefault.errors import InputError, warn
-from rarefault.io import guards, layout
-from rarefault.io.cells import FORMULA, decimal_mark, texts
+from rarefault.io import guards
+from rarefault.io.tabular import layout
+from rarefault.io.tabular.cells import FORMULA, decimal_mark, texts
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "cp1252"]

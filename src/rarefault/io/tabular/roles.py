@@ -9,8 +9,8 @@ import pandas as pd
 
 from rarefault.data import Dataset
 from rarefault.errors import InputError, warn
-from rarefault.io.cells import CLOCK, TIMESTAMP, mostly, some_values, texts
 from rarefault.io.request import Request
+from rarefault.io.tabular.cells import CLOCK, TIMESTAMP, mostly, some_values, texts
 from rarefault.io.units import split_unit
 from rarefault.machine.faults import FAULTS
 

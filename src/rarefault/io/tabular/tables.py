@@ -7,8 +7,9 @@ import pandas as pd
 
 from rarefault.data import Dataset
 from rarefault.errors import InputError, warn
-from rarefault.io import roles
-from rarefault.io.cells import (
+from rarefault.io.request import Request
+from rarefault.io.tabular import roles
+from rarefault.io.tabular.cells import (
     are_whole,
     holds_numbers,
     not_a_number,
@@ -16,8 +17,7 @@ from rarefault.io.cells import (
     some_values,
     texts,
 )
-from rarefault.io.request import Request
-from rarefault.io.sheets import Sheet
+from rarefault.io.tabular.sheets import Sheet
 
 MOST_CATEGORIES = 100
 # These tend to give the label away. `label` gets here where --label chose another column.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import median_low
 
 from rarefault.errors import InputError
-from rarefault.io.cells import NO_VALUE, VALUE
+from rarefault.io.tabular.cells import NO_VALUE, VALUE
 from rarefault.io.units import quantity
 
 HEAD_ROWS = 128

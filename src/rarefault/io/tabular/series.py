@@ -5,8 +5,9 @@ import pandas as pd
 
 from rarefault.data import Dataset
 from rarefault.errors import InputError, warn
-from rarefault.io import roles
-from rarefault.io.cells import (
+from rarefault.io.request import Request
+from rarefault.io.tabular import roles
+from rarefault.io.tabular.cells import (
     CLOCK,
     DATE,
     DAY_NUMBER,
@@ -19,8 +20,7 @@ from rarefault.io.cells import (
     times,
     wildcard,
 )
-from rarefault.io.request import Request
-from rarefault.io.sheets import Sheet
+from rarefault.io.tabular.sheets import Sheet
 
 # What loggers write for "no reading". One counts only far outside a channel's other values.
 SENTINELS = [-99999, -32768, -9999, -999.9, -999, -273.15, 999, 999.9, 9999, 32767, 65535, 99999]

@@ -1,0 +1,1 @@
+"""Tables, series and other files of named columns."""
