@@ -68,6 +68,10 @@ class SourceOnly(NeuralClassifier):
         "paper": Settings(2000, (64, 128, 256, 512), tuned=False, global_weight=0.05, delay=0.0),
     }
     _uses_target: ClassVar[bool] = False
+    inputs: str
+    given_lines: int
+    preset: str
+    adapted_: bool
 
     def __init__(
         self,

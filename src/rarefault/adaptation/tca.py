@@ -21,6 +21,14 @@ class TCA(Classifier):
     to a kernel, so the default is the spectrum.
     """
 
+    inputs: str
+    given_lines: int
+    adapted_: bool
+    landmarks_: np.ndarray
+    bandwidth_: float
+    components_: np.ndarray
+    classifier_: Linear
+
     def __init__(
         self,
         inputs: str = "spectrum",

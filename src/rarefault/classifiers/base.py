@@ -21,6 +21,9 @@ class Classifier(Stored, ClassifierMixin, BaseEstimator):
 
     balanced: bool
     random_state: Any
+    classes_: np.ndarray
+    shape_: tuple[int, ...]
+    n_features_in_: int
 
     def _fit(
         self, X: np.ndarray, codes: np.ndarray, weights: np.ndarray, rng: np.random.Generator

@@ -7,6 +7,7 @@ import lightgbm
 import numpy as np
 
 from rarefault.classifiers.rows import RowClassifier
+from rarefault.storage.fields import fitted
 
 
 @dataclass(eq=False, repr=False)
@@ -17,6 +18,7 @@ class LightGBM(RowClassifier):
     learning_rate: float = 0.1
     balanced: bool = True
     random_state: Any = None
+    text_: str = fitted()
 
     def _fit_rows(
         self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int

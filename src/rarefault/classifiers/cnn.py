@@ -61,5 +61,8 @@ class TwoPathBody(eqx.Module):
 class CNN(NeuralClassifier):
     """The classifier of the CWGAN paper's comparison, on raw windows."""
 
+    centre_: np.ndarray
+    scale_: np.ndarray
+
     def _body(self, rng: Rng) -> TwoPathBody:
         return TwoPathBody(rng, self._channels)

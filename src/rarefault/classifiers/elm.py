@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from rarefault.classifiers.rows import RowClassifier
+from rarefault.storage.fields import fitted
 
 SHARPNESS = 5  # Turns outputs between 0 and 1 into logits.
 
@@ -19,6 +20,9 @@ class ELM(RowClassifier):
     penalty: float = 1e-3
     balanced: bool = True
     random_state: Any = None
+    input_weights_: np.ndarray = fitted()
+    biases_: np.ndarray = fitted()
+    output_weights_: np.ndarray = fitted()
 
     def _fit_rows(
         self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int

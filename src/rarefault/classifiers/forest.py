@@ -7,6 +7,7 @@ import numpy as np
 
 from rarefault.classifiers.rows import RowClassifier
 from rarefault.classifiers.trees import Trees
+from rarefault.storage.fields import fitted
 
 
 @dataclass(eq=False, repr=False)
@@ -17,6 +18,7 @@ class Forest(RowClassifier):
     smallest_leaf: int = 2
     balanced: bool = True
     random_state: Any = None
+    trees_: Trees = fitted()
 
     def _fit_rows(
         self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int

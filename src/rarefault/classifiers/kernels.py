@@ -8,6 +8,7 @@ import numpy as np
 
 from rarefault.classifiers.scaling import Standardiser, whitening
 from rarefault.signal.numerics import batches
+from rarefault.storage.fields import fitted
 from rarefault.storage.stored import Stored
 
 BATCH = 1000
@@ -43,6 +44,12 @@ class KernelRidge(Stored):
     sharpness: float
     ridge: float
     whiten: bool = False
+    standardiser_: Standardiser = fitted()
+    rotation_: np.ndarray | None = fitted()
+    centres_: np.ndarray = fitted()
+    width_: float = fitted()
+    default_: np.ndarray = fitted()
+    coefficients_: np.ndarray = fitted()
 
     def fit(self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int) -> Self:
         self._learn_scale(rows, codes, weights)
@@ -66,7 +73,7 @@ class KernelRidge(Stored):
 
     def _learn_scale(self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> None:
         self.standardiser_ = Standardiser.fit(rows, weights)
-        self.rotation_: np.ndarray | None = None
+        self.rotation_ = None
         if self.whiten:
             scarcity = max(1.0, WHITENED_ROWS_A_FEATURE * rows.shape[1] / len(rows))
             self.rotation_ = whitening(self._placed(rows), WHITENING_FLOOR * scarcity**2)
@@ -99,6 +106,7 @@ class CautiousKernel(KernelRidge):
         means = np.array([rows[codes == code].mean(0) for code in range(codes.max() + 1)])
         within = np.average((rows - means[codes]) ** 2, axis=0, weights=weights)
         self.standardiser_ = Standardiser(overall.centre, np.sqrt(within + overall.spread**2 / 10))
+        self.rotation_ = None
 
     def _default(self, counts: np.ndarray) -> np.ndarray:
         commonest = counts == counts.max()

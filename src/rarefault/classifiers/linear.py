@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from rarefault.classifiers.rows import RowClassifier, logit_probabilities
+from rarefault.storage.fields import fitted
 
 
 @dataclass(eq=False, repr=False)
@@ -16,6 +17,8 @@ class Linear(RowClassifier):
     C: float = 1.0
     balanced: bool = True
     random_state: Any = None
+    weights_: np.ndarray = fitted()
+    biases_: np.ndarray = fitted()
 
     def _fit_rows(
         self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int

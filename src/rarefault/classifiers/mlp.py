@@ -9,6 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from rarefault.classifiers.rows import RowClassifier, logit_probabilities
+from rarefault.storage.fields import fitted
 
 
 @dataclass(eq=False, repr=False)
@@ -19,6 +20,8 @@ class MLP(RowClassifier):
     epochs: int = 200
     balanced: bool = True
     random_state: Any = None
+    weights_: list[np.ndarray] = fitted()
+    biases_: list[np.ndarray] = fitted()
 
     def _fit_rows(
         self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int

@@ -29,6 +29,10 @@ class Network(eqx.Module):
 class NeuralClassifier(Classifier):
     """A method writes `_body`. `history_` holds the losses at every step."""
 
+    steps: int | None
+    history_: dict[str, np.ndarray]
+    weights_: dict[str, np.ndarray]
+
     def __init__(
         self, steps: int | None = None, balanced: bool = True, random_state: Any = None
     ) -> None:

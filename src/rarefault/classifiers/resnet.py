@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import equinox as eqx
+import numpy as np
 from jax import Array
 from numpy.random import Generator as Rng
 
@@ -66,6 +67,9 @@ class ResNetBody(eqx.Module):
 
 class ResNet(NeuralClassifier):
     """MAAN's feature extractor as a plain classifier of raw windows."""
+
+    centre_: np.ndarray
+    scale_: np.ndarray
 
     def _body(self, rng: Rng) -> ResNetBody:
         return ResNetBody(rng, self._channels)

@@ -11,6 +11,8 @@ from rarefault.classifiers.scaling import Standardiser
 class RowClassifier(Classifier):
     """A method writes `_fit_rows` and `_row_probabilities` on flat, standardised, filled rows."""
 
+    standardiser_: Standardiser
+
     def _fit_rows(
         self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int
     ) -> None:

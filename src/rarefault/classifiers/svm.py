@@ -9,6 +9,7 @@ from sklearn.svm import SVC
 
 from rarefault.classifiers.kernels import kernel_sums
 from rarefault.classifiers.rows import RowClassifier
+from rarefault.storage.fields import fitted
 
 
 @dataclass(eq=False, repr=False)
@@ -22,6 +23,9 @@ class SVM(RowClassifier):
     gamma: float = 1.0
     balanced: bool = True
     random_state: Any = None
+    biases_: np.ndarray = fitted()
+    support_: np.ndarray = fitted()
+    coefficients_: np.ndarray = fitted()
 
     def _fit_rows(
         self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int

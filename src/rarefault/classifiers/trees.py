@@ -7,6 +7,7 @@ import numpy as np
 
 from rarefault.classifiers.scaling import Standardiser
 from rarefault.signal.numerics import batches
+from rarefault.storage.fields import fitted
 from rarefault.storage.stored import Stored
 
 BATCH, LEVELS_AT_ONCE = 200, 4
@@ -18,6 +19,13 @@ class Trees(Stored):
 
     count: int = 100
     smallest_leaf: int = 3
+    standardiser_: Standardiser = fitted()
+    roots_: np.ndarray = fitted()
+    children_: np.ndarray = fitted()
+    features_: np.ndarray = fitted()
+    thresholds_: np.ndarray = fitted()
+    shares_: np.ndarray = fitted()
+    depth_: int = fitted()
 
     def fit(self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int) -> Self:
         from sklearn.ensemble import ExtraTreesClassifier

@@ -1,6 +1,8 @@
 from .arrays import checked_array as checked_array
 from .arrays import draw_seed as draw_seed
 from .arrays import shape_error as shape_error
+from .channels import channel_names as channel_names
+from .channels import match_channels as match_channels
 from .columns import Columns as Columns
 from .dataset import Dataset as Dataset
 from .forms import KINDS as KINDS

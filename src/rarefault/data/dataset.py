@@ -29,6 +29,7 @@ class Dataset:
     channels: tuple[str, ...] | None = None
     sources: tuple[Path, ...] = ()  # The files that were read, which no output may replace.
     headers: dict[str, str] = field(default_factory=dict)  # The file's column names, to ours.
+    left_out: dict[str, str] = field(default_factory=dict)  # Columns that were not read, and why.
 
     def __post_init__(self) -> None:
         examples = len(self.table if self.form.tabular else self.signals)
@@ -64,6 +65,8 @@ class Dataset:
     @staticmethod
     def concat(parts: Sequence["Dataset"]) -> "Dataset":
         first = parts[0]
+        if len(kinds := dict.fromkeys(part.kind for part in parts)) > 1:
+            raise InputError(f"Data of different kinds cannot be joined: {', '.join(kinds)}.")
         info = pd.concat([part.info for part in parts], ignore_index=True)
         return replace(
             first,

@@ -24,6 +24,17 @@ class AdaptedRecipe(Recipe):
     "auto" takes it where speeds and orders are known and the target is a different machine.
     """
 
+    method: str
+    view: str
+    inputs: str | None
+    steps: int | None
+    preset: str
+    random_state: int | None
+    windowing_: Windowing
+    envelope_: bool
+    adapter_: Any
+    verdict_: str
+
     def __init__(
         self,
         method: str = "maan",

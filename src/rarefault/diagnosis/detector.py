@@ -20,6 +20,7 @@ from rarefault.diagnosis.recipe import Recipe
 from rarefault.diagnosis.sampling import by_recording, sample_windows, training_windows
 from rarefault.diagnosis.sensors import SensorCheck
 from rarefault.errors import InputError
+from rarefault.storage.fields import fitted
 
 FOLDS = 5
 STEEPNESS = 6  # The odds of "abnormal" are the score to this power.
@@ -37,6 +38,13 @@ class Detector(Recipe):
 
     false_alarms: float = 0.01
     random_state: int | None = None
+    describer_: Describer = fitted()
+    distance_: Distance = fitted()
+    evidence_: Evidence = fitted()
+    tested_: int = fitted()
+    split_: str = fitted()
+    scales_: np.ndarray = fitted()
+    threshold_: float = fitted()
 
     def fit(self, data: Dataset, target: Dataset | None = None) -> Self:
         self.classes_ = np.array(["abnormal", "healthy"], object)

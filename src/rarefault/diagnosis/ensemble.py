@@ -27,6 +27,11 @@ class Ensemble(Recipe):
     """
 
     fitted_: list[Recipe]
+    members: list[Recipe]
+    adapted: list[Recipe]
+    single_split: bool
+    random_state: int | None
+    weights_: np.ndarray
 
     def __init__(
         self,

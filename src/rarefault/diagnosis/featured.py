@@ -16,6 +16,7 @@ from rarefault.diagnosis.sampling import (
     training_windows,
 )
 from rarefault.features import AMPLITUDE, SEVERITY, UNBALANCE
+from rarefault.storage.fields import fitted
 
 KERNEL_ROWS, FOREST_ROWS = 2000, 20_000
 
@@ -32,6 +33,7 @@ class FeatureRecipe(Recipe):
     view: str
     learner: KernelRidge | Trees
     random_state: int | None = None
+    describer_: Describer = fitted()
 
     def fit(self, data: Dataset, target: Dataset | None = None) -> Self:
         rng = np.random.default_rng(self.random_state)

@@ -11,6 +11,7 @@ from rarefault.data import Dataset, encode_labels
 from rarefault.diagnosis.describer import Describer
 from rarefault.diagnosis.recipe import Recipe
 from rarefault.diagnosis.sampling import by_recording, sample_windows, training_windows
+from rarefault.storage.fields import fitted
 
 MOST_WINDOWS, MOST_ROWS = 400, 5000  # Of a class.
 WITHOUT_GENERATOR = ("none", "weights")
@@ -29,6 +30,9 @@ class PlainRecipe(Recipe):
     unseen: tuple[str, ...] = ()
     random_state: int | None = None
     steps: int | None = None  # Of each network's training, in place of its usual length.
+    describer_: Describer = fitted()
+    on_windows_: bool = fitted()
+    classifier_: Any = fitted()
 
     def fit(self, data: Dataset, target: Dataset | None = None) -> Self:
         return self.learn(*self.examples(data))

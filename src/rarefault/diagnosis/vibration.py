@@ -34,6 +34,14 @@ class VibrationRecipe(Recipe):
     them. `verdict_` says what became of adapting to a target.
     """
 
+    unseen: tuple[str, ...]
+    random_state: int | None
+    windowing_: Windowing
+    meanings_: list[str]
+    rhythms_: Rhythms
+    blend_: Blend
+    verdict_: str
+
     def __init__(self, unseen: Sequence[str] = (), random_state: int | None = None) -> None:
         self.unseen = tuple(unseen)
         self.random_state = random_state

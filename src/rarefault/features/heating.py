@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from rarefault.signal.numerics import batches
+from rarefault.storage.fields import fitted
 from rarefault.storage.stored import Stored
 
 LAGS, COOLING = (1, 3, 9, 27), (9, 40)  # Time constants, in rows.
@@ -31,6 +32,10 @@ class Heating(Stored):
     low: np.ndarray
     span: np.ndarray
     usual: np.ndarray  # Each follower's median.
+    input_weights_: np.ndarray = fitted()
+    biases_: np.ndarray = fitted()
+    output_weights_: np.ndarray = fitted()
+    slopes_: np.ndarray = fitted()
 
     @classmethod
     def fit(cls, X: np.ndarray, rng: np.random.Generator) -> Self | None:

@@ -22,6 +22,15 @@ class Generator(Stored, BaseEstimator):
     """
 
     random_state: Any
+    columns_: Columns | None
+    frames_: bool
+    dtype_: str
+    shape_: tuple[int, ...]
+    n_features_in_: int
+    classes_: np.ndarray
+    class_counts_: np.ndarray
+    seed_: int
+    draws_: int
 
     def _fit(self, X: np.ndarray, codes: np.ndarray, rng: np.random.Generator) -> None:
         raise NotImplementedError
@@ -66,7 +75,7 @@ class Generator(Stored, BaseEstimator):
 
     def _learn_form(self, X: Any) -> np.ndarray:
         """Note how to give examples back as they came; return them as floats."""
-        self.columns_: Columns | None = None
+        self.columns_ = None
         self.frames_ = isinstance(X, pd.DataFrame)
         if self.frames_:
             self.columns_ = Columns.fit(X)

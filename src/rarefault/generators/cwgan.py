@@ -98,6 +98,7 @@ class CWGAN(NeuralGenerator):
             fault_weight=1.0,
         ),
     }
+    levels_: list[Affine]
 
     def _fit_transform(self, X: np.ndarray, rng: Rng) -> Chain:
         return Chain([])

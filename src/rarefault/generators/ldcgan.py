@@ -89,6 +89,7 @@ class LDCGAN(NeuralGenerator):
     }
     code_size: ClassVar[int] = 16
     _recurrent: ClassVar[bool] = True
+    widening_: Affine
 
     def reconstruct(self, X: Any) -> np.ndarray:
         """The generator's closest output to each window, from a code of `code_size` numbers."""

@@ -47,6 +47,7 @@ class LSCGAN(NeuralGenerator):
         "tuned": Settings(40_000),
         "paper": Settings(500, tuned=False, slope_penalty=0.0),
     }
+    hiss_: np.ndarray
 
     def _fit_transform(self, X: np.ndarray, rng: Rng) -> Chain:
         if not self._settings.tuned:

@@ -28,6 +28,14 @@ class NeuralGenerator(Generator):
 
     presets: ClassVar[dict[str, Any]]
     _on_signals: ClassVar[bool] = True  # Then a 2-D array is taken as signals of one channel.
+    steps: int | None
+    preset: str
+    constants_: np.ndarray
+    transform_: Chain
+    learned_shape_: tuple[int, ...]
+    noise_: dict[str, tuple[int, ...]]
+    history_: dict[str, np.ndarray]
+    weights_: dict[str, np.ndarray]
 
     def __init__(
         self, steps: int | None = None, preset: str = "tuned", random_state: Any = None
@@ -78,7 +86,7 @@ class NeuralGenerator(Generator):
         Z = self.transform_.forward(X, rng)
         self.learned_shape_ = Z.shape[1:]
         self.noise_ = self._noise()
-        self.history_: dict[str, np.ndarray] = {}
+        self.history_ = {}
         return Z
 
     def _sample(self, codes: np.ndarray, rng: Rng) -> np.ndarray:

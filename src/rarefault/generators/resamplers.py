@@ -15,6 +15,9 @@ NEIGHBOURS = 5
 class Oversampler(Generator):
     """Repeats real examples at random."""
 
+    examples_: np.ndarray
+    codes_: np.ndarray
+
     def __init__(self, random_state: Any = None) -> None:
         self.random_state = random_state
 

@@ -10,18 +10,24 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from rarefault import limits
+from rarefault import __version__, limits
 from rarefault.errors import InputError
+from rarefault.storage import format_1
 from rarefault.storage.atomic import PathLike, atomic_file
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CONTENT, ARRAYS = "model.json", "arrays.safetensors"
 
 Arrays = dict[str, np.ndarray]
 
 
 def write(path: PathLike, content: Any, arrays: Arrays) -> None:
-    header = {"format": "rarefault", "version": FORMAT_VERSION, "content": content}
+    header = {
+        "format": "rarefault",
+        "version": FORMAT_VERSION,
+        "writer": __version__,
+        "content": content,
+    }
     members = {CONTENT: json.dumps(header).encode(), ARRAYS: safetensors.numpy.save(arrays)}
     _check_size(path, sum(map(len, members.values())))
     with atomic_file(path) as draft, zipfile.ZipFile(draft, "w") as archive:
@@ -38,10 +44,13 @@ def read(path: PathLike) -> tuple[Any, Arrays]:
         header = json.loads(archive.read(CONTENT))
         if header["version"] > FORMAT_VERSION:
             raise InputError(
-                f"{path} has model format {header['version']}, and this release reads up to "
-                f"{FORMAT_VERSION}. Upgrade rarefault."
+                f"{path} has model format {header['version']}, from rarefault {header['writer']}. "
+                f"This release reads up to format {FORMAT_VERSION}. Upgrade rarefault."
             )
-        return header["content"], safetensors.numpy.load(archive.read(ARRAYS))
+        content = header["content"]
+        if header["version"] == 1:
+            content = format_1.migrated(content)
+        return content, safetensors.numpy.load(archive.read(ARRAYS))
 
 
 def is_model(path: PathLike) -> bool:

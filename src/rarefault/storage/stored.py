@@ -1,22 +1,25 @@
 """Saving objects as plain data, so that loading runs no code and outlives library upgrades."""
 
-from importlib import import_module
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from rarefault.errors import InputError
-from rarefault.storage import model_file
+from rarefault.storage import fields, model_file, tags
 from rarefault.storage.atomic import PathLike
 from rarefault.storage.model_file import Arrays
 
 
 class Stored:
-    """An object that is saved as its attributes.
+    """An object that is saved as its tag and its annotated attributes, which are its fields.
 
     They may be None, booleans, numbers, text, lists, tuples, dicts, NumPy arrays and other Stored
-    objects. A class is named in the file by its package, which must export it, and its own name.
+    objects. Every tuned value that its answers depend on must be one of them. A constant marked
+    `Final` is instead part of what the tag means, and changing it takes a new tag.
     """
+
+    # The name in files of any field that has since been renamed in the code.
+    stored_names: ClassVar[dict[str, str]] = {}
 
     def save(self, path: PathLike) -> None:
         arrays: Arrays = {}
@@ -57,8 +60,11 @@ def encode(value: Any, arrays: Arrays) -> Any:
         case np.ndarray() if value.dtype.kind in "OU":
             return {"labels": encode(value.tolist(), arrays), "mixed": value.dtype.kind == "O"}
         case Stored():
-            state = {name: encode(item, arrays) for name, item in vars(value).items()}
-            return {"class": _class_name(type(value)), "state": state}
+            tag = tags.tag_of(type(value))
+            held = {name: item for name, item in vars(value).items() if not name.startswith("_")}
+            fields.check(type(value), held)  # Fail now, not when someone needs the model back.
+            named = {value.stored_names.get(name, name): item for name, item in held.items()}
+            return {"type": tag, "fields": {n: encode(item, arrays) for n, item in named.items()}}
     raise InputError(f"A model file cannot hold a {type(value).__name__}. Use plain values.")
 
 
@@ -77,30 +83,18 @@ def decode(content: Any, arrays: Arrays) -> Any:
             return real + 1j * imaginary
         case {"labels": items, "mixed": mixed}:
             return np.array(decode(items, arrays), object if mixed else str)
-        case {"class": name, "state": state}:
-            found = object.__new__(_named_class(name))
-            vars(found).update({key: decode(item, arrays) for key, item in state.items()})
-            return found
+        case {"type": tag, "fields": named}:
+            return _restored(tag, {name: decode(item, arrays) for name, item in named.items()})
         case dict():
             raise ValueError("unknown kind of entry")
     return content
 
 
-def _class_name(cls: type) -> str:
-    package = cls.__module__.removeprefix("rarefault.").rpartition(".")[0]
-    name = f"{package}.{cls.__name__}"
-    # Fail when saving, not when someone needs the model back.
-    if not cls.__module__.startswith("rarefault.") or _named_class(name) is not cls:
-        raise InputError(
-            f"{cls.__name__} is not one of rarefault's classes, so it cannot be saved."
-        )
-    return name
-
-
-def _named_class(name: str) -> type[Stored]:
-    package, _, class_name = name.rpartition(".")
-    if all(part.isalpha() for part in package.split(".")):
-        found = getattr(import_module(f"rarefault.{package}"), class_name)
-        if isinstance(found, type) and issubclass(found, Stored):
-            return found
-    raise ValueError(f"unknown class {name}")
+def _restored(tag: str, named: dict[str, Any]) -> Stored:
+    cls: Any = tags.class_of(tag)
+    attributes = {stored: name for name, stored in cls.stored_names.items()}
+    values = {attributes.get(name, name): value for name, value in named.items()}
+    fields.check(cls, values)
+    found = object.__new__(cls)
+    vars(found).update(values)
+    return found

@@ -40,6 +40,10 @@ class Synthesizer(Generator):
     """
 
     SHORTEST_SIGNAL = 32  # Shorter ones are modelled as table rows.
+    kind: str | None
+    kind_: str
+    models_: list[Any]
+    scales_: list[Scale]
 
     def __init__(self, kind: str | None = None, random_state: Any = None) -> None:
         self.kind = kind
