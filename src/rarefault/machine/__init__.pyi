@@ -1,0 +1,15 @@
+from .catalogue import look_up_bearing as look_up_bearing
+from .components import Bearing as Bearing
+from .components import Belt as Belt
+from .components import GearMesh as GearMesh
+from .components import Motor as Motor
+from .components import Sensor as Sensor
+from .components import Shaft as Shaft
+from .components import Vanes as Vanes
+from .faults import FAULT_TABLE as FAULT_TABLE
+from .faults import Fault as Fault
+from .faults import Pattern as Pattern
+from .faults import fault_names as fault_names
+from .kinematics import bearing_orders as bearing_orders
+from .machine import Machine as Machine
+from .signatures import Signature as Signature

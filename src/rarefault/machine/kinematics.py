@@ -4,6 +4,9 @@ import math
 
 from rarefault.errors import InputError
 
+ORDERS = ("bpfo", "bpfi", "bsf", "ftf")
+GEOMETRY = ("balls", "ball_diameter", "pitch_diameter", "contact_angle")
+
 
 def bearing_orders(
     balls: float, ball_diameter: float, pitch_diameter: float, contact_angle: float = 0.0

@@ -1,0 +1,2 @@
+from .findings import Analysis as Analysis
+from .findings import Finding as Finding
