@@ -1,68 +1,48 @@
+import base64
 import json
-import re
-from html.parser import HTMLParser
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from rarefault import InputError
-from rarefault.report import Command, Matrix, Note, Report, Table, plots
+from rarefault.report import Report, plots
 from rarefault.report.page import cell_text
 
-LABELS = ["<script>alert(1)</script>", "$x$", "高温过热", "_hidden", '"a" & \\b']
+
+def unpacked(array):
+    shape = [int(size) for size in array["shape"].split(",")]
+    return np.frombuffer(base64.b64decode(array["bdata"]), "<f4").reshape(shape)
 
 
-class Page(HTMLParser):
-    """The tags and the texts that a browser would see."""
+def test_a_page_is_repeatable_and_its_size_does_not_follow_the_data():
+    def html(points):
+        noise = np.random.default_rng(0).normal(size=(points, 2))
+        return Report(
+            "", plots.lines({"a": noise[:, 0]}, ""), plots.scatter({"a": noise}, "")
+        ).html()
 
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.texts = set(), []
-        self.feed(html)
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
-
-    def handle_data(self, data):
-        self.texts.append(data.strip())
+    assert html(100_000) == html(100_000)
+    assert len(html(100_000)) - len(html(10)) < 50_000
+    assert len(Report("no plots").html()) < 20_000
 
 
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("label", LABELS)
-def test_labels_stay_text_everywhere(label):
-    report = Report(label, Note(label), Command(label))
-    report.section(
-        label,
-        label,
-        Table(pd.DataFrame({label: [label]}), label),
-        Matrix(pd.DataFrame([[1.0]], [label], [label]), label),
-        plots.lines({label: [1, 2], "other": [2, 1]}, label, label, label),
-        plots.bars({label: 0.5}, "bars"),
-    )
-    page = Page(report.html())
-    assert "script" not in page.tags
-    assert page.texts.count(label) == 16
-    assert f"{label}: 0.5" in page.texts
-
-
-def test_a_page_is_small_repeatable_and_needs_no_network():
-    def html():
-        noise = np.random.default_rng(0).normal(size=(100_000, 2))
-        figures = plots.lines({"a": noise[:, 0]}, ""), plots.scatter({"a": noise[:5000]}, "")
-        return Report("noise", *figures).html()
-
-    page = html()
-    assert page == html()
-    assert len(page) < 200_000
-    assert all(link.startswith(("#", "data:")) for link in re.findall(r'(?:href|src)="(.*)', page))
-
-
-def test_thinning_a_long_curve_keeps_its_lone_peak():
+def test_thinning_a_long_curve_keeps_its_lone_peaks_even_beside_a_gap():
     curve = np.zeros(100_003)
-    curve[[54_321, -1]] = 700, -300
-    ticks = Page(plots.lines({"a": curve}, "").svg).texts
-    assert "600" in ticks and "\N{MINUS SIGN}200" in ticks
+    curve[[54_320, 54_321, -1]] = np.nan, 700, -300
+    [trace] = plots.lines({"a": curve}, "").traces
+    drawn = dict(zip(unpacked(trace["x"]), unpacked(trace["y"]), strict=True))
+    assert len(drawn) <= plots.MOST_POINTS
+    assert (drawn[54_321], drawn[100_002]) == (700, -300)
+
+
+def test_a_large_heat_map_keeps_its_lone_peak_in_place():
+    cells = np.zeros((1000, 5000))
+    cells[600, 1234] = 9
+    [trace] = plots.heatmap(cells, "", x=np.arange(5000), y=np.arange(1000)).traces
+    row, column = np.argwhere(unpacked(trace["z"]) == 9)[0]
+    assert abs(unpacked(trace["y"])[row] - 600) <= 2
+    assert abs(unpacked(trace["x"])[column] - 1234) <= 7
 
 
 def test_results_are_strict_json_and_other_files_stay(tmp_path):

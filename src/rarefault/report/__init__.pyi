@@ -1,12 +1,16 @@
 from . import plots as plots
+from .blocks import Badge as Badge
 from .blocks import Block as Block
 from .blocks import Command as Command
+from .blocks import Link as Link
 from .blocks import Matrix as Matrix
 from .blocks import Note as Note
-from .blocks import Plot as Plot
 from .blocks import Table as Table
+from .blocks import Tiles as Tiles
 from .evidence import Showcase as Showcase
 from .evidence import evidence_blocks as evidence_blocks
+from .figure import Plot as Plot
+from .figure import Tone as Tone
 from .page import Report as Report
 from .page import check_report_folder as check_report_folder
 from .page import plain as plain

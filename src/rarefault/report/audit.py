@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rarefault.data.forms import form_of
 from rarefault.evaluation.auditing import Audit
 from rarefault.evaluation.likeness import principal_components
 from rarefault.evaluation.paper_measures import autocorrelation
@@ -13,12 +14,13 @@ from rarefault.evaluation.resemblance import LAGS
 from rarefault.evaluation.samples import Samples
 from rarefault.evaluation.verdict import CHECKS
 from rarefault.report import plots
-from rarefault.report.blocks import Block, Matrix, Note, Plot, Table
+from rarefault.report.blocks import Block, Matrix, Note, Table
+from rarefault.report.figure import Plot
 from rarefault.report.page import Report
 
 MOST_PLOTTED_CLASSES = 12
 MOST_PLOTTED_CHANNELS = 3
-OVERLAID = {"transient": 6, "series": 6, "vibration": 1, "current": 1}
+OVERLAID = 6  # examples, unless they are waveforms
 TONES: dict[bool | None, Any] = {True: "good", False: "bad", None: "warning"}
 
 
@@ -68,7 +70,7 @@ def _class_plots(samples: Samples, label: Any) -> Iterator[Plot]:
         yield plots.scatter(named, "Principal components of the features", "first", "second")
     for position, name in enumerate(samples.names[:MOST_PLOTTED_CHANNELS]):
         values = {side: sample.examples[:, position] for side, sample in sides.items()}
-        if samples.windowing.kind == "table":
+        if form_of(samples.windowing.kind).tabular:
             yield _quantile_plot(values, name)
         else:
             yield from _signal_plots(values, name, samples)
@@ -81,10 +83,11 @@ def _quantile_plot(columns: dict[str, np.ndarray], name: str) -> Plot:
 
 
 def _signal_plots(windows: dict[str, np.ndarray], name: str, samples: Samples) -> Iterator[Plot]:
-    kind, rate = samples.windowing.kind, samples.windowing.rate
+    form, rate = form_of(samples.windowing.kind), samples.windowing.rate
+    overlaid = 1 if form.waveform else OVERLAID
     rng = np.random.default_rng(0)
-    shown = {side: X[rng.permutation(len(X))[: OVERLAID[kind]]] for side, X in windows.items()}
+    shown = {side: X[rng.permutation(len(X))[:overlaid]] for side, X in windows.items()}
     yield plots.lines(shown, f"Examples of {name}", "sample")
-    yield plots.spectra(windows, f"Spectrum of {name}", None if kind == "series" else rate)
+    yield plots.spectra(windows, f"Spectrum of {name}", None if form.timed else rate)
     curves = {side: autocorrelation(X[:, None], LAGS)[0] for side, X in windows.items()}
     yield plots.lines(curves, f"Autocorrelation of {name}", "lag in samples")

@@ -1,9 +1,11 @@
 """What a report's sections are made of. A plain string is a paragraph."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import pandas as pd
+
+from rarefault.report.figure import Plot, Tone
 
 
 @dataclass(frozen=True)
@@ -11,7 +13,7 @@ class Note:
     """A sentence that must not be missed, such as a verdict or a warning."""
 
     text: str
-    tone: Literal["plain", "good", "warning", "bad"] = "plain"
+    tone: Tone = "plain"
 
 
 @dataclass(frozen=True)
@@ -22,20 +24,37 @@ class Command:
 
 
 @dataclass(frozen=True)
-class Table:
-    """A data frame's columns, without its index. Missing cells show a dash."""
+class Badge:
+    """A cell of a `Table` or a value of `Tiles` in the colour of its tone, such as a state."""
 
-    frame: pd.DataFrame
-    caption: str = ""
+    text: object
+    tone: Tone = "plain"
 
 
 @dataclass(frozen=True)
-class Plot:
-    """A drawing from `rarefault.report.plots`. Neighbouring plots share a row of the page."""
+class Link:
+    """A cell of a `Table` that leads to the section with this `anchor`."""
 
-    title: str
-    svg: str
-    legend: dict[str, str] = field(default_factory=dict)  # name: colour
+    text: object
+    anchor: str
+
+
+@dataclass(frozen=True)
+class Tiles:
+    """A row of key figures, by name."""
+
+    values: Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A data frame's columns, without its index. Missing cells show a dash.
+
+    A click on a heading sorts it. A long one scrolls, and has a box that filters its rows.
+    """
+
+    frame: pd.DataFrame
+    caption: str = ""
 
 
 @dataclass(frozen=True)
@@ -54,4 +73,4 @@ class Matrix:
         return ((values - lowest) / (highest - lowest)).fillna(0).to_numpy().tolist()
 
 
-Block = str | Note | Command | Table | Plot | Matrix
+Block = str | Note | Command | Tiles | Table | Plot | Matrix

@@ -1,7 +1,11 @@
 """A report: `report.html`, one page that opens offline, and `results.json` beside it."""
 
+import base64
+import hashlib
 import json
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from importlib.resources import files
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -11,11 +15,21 @@ import numpy as np
 import pandas as pd
 
 from rarefault.errors import InputError
-from rarefault.report.blocks import Block
+from rarefault.report.blocks import Badge, Block
+from rarefault.report.figure import Plot
 from rarefault.storage.atomic import PathLike, atomic_file
 
 PAGE, FIGURES = "report.html", "results.json"
 SIGNATURE = b'<meta name="generator" content="rarefault">'
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    blocks: tuple[Block, ...]
+    anchor: str
+    badge: Badge | None
+    folded: bool
 
 
 class Report:
@@ -24,10 +38,18 @@ class Report:
     def __init__(self, title: str, *opening: Block) -> None:
         self.title = title
         self.opening = opening
-        self.sections: list[tuple[str, tuple[Block, ...]]] = []
+        self.sections: list[Section] = []
 
-    def section(self, heading: str, *blocks: Block) -> None:
-        self.sections.append((heading, blocks))
+    def section(
+        self,
+        heading: str,
+        *blocks: Block,
+        anchor: str = "",
+        badge: Badge | None = None,
+        folded: bool = False,
+    ) -> None:
+        """A `Link` leads to its `anchor`. A `folded` one is drawn only when it is opened."""
+        self.sections.append(Section(heading, blocks, anchor, badge, folded))
 
     def html(self) -> str:
         templates = jinja2.Environment(
@@ -37,10 +59,21 @@ class Report:
             trim_blocks=True,
             lstrip_blocks=True,
         )
+        templates.policies["json.dumps_function"] = lambda value, **_: json.dumps(plain(value))
         templates.filters["cell"] = cell_text
         templates.filters["kind"] = lambda block: type(block).__name__
-        templates.tests["numeric"] = pd.api.types.is_numeric_dtype
-        return templates.get_template("page.html").render(report=self)
+        templates.filters["numeric"] = pd.api.types.is_numeric_dtype
+        # The page's policy lets only the script with this digest run.
+        script = self._script()
+        digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+        return templates.get_template("page.html").render(report=self, script=script, digest=digest)
+
+    def _script(self) -> str:
+        sources = [files("rarefault.report") / "templates/page.js"]
+        blocks = [*self.opening, *(block for part in self.sections for block in part.blocks)]
+        if any(isinstance(block, Plot) for block in blocks):
+            sources.insert(0, files("plotly") / "package_data/plotly.min.js")
+        return "\n".join(source.read_text(encoding="utf-8") for source in sources)
 
     def write(
         self, folder: PathLike, results: Mapping[str, Any], inputs: Iterable[PathLike] = ()
@@ -76,6 +109,8 @@ def cell_text(value: object) -> str:
         return "\N{EN DASH}"
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
+    if isinstance(value, pd.Timestamp):
+        return value.strftime("%Y-%m-%d %H:%M" + ":%S" * bool(value.second))
     if isinstance(value, Integral) or not isinstance(value, Real):
         return str(value)
     number = float(value)
@@ -86,6 +121,8 @@ def cell_text(value: object) -> str:
 
 def plain(value: Any) -> Any:
     """Results in the types of strict JSON. Data frames become lists of rows, and NaN is null."""
+    if isinstance(value, str):
+        return value
     if isinstance(value, pd.DataFrame):
         return plain(value.to_dict("records"))
     if isinstance(value, Mapping | pd.Series):
@@ -96,4 +133,4 @@ def plain(value: Any) -> Any:
         return [plain(item) for item in value]
     if pd.isna(value) or value in (np.inf, -np.inf):
         return None
-    return value if isinstance(value, int | float | str) else str(value)
+    return value if isinstance(value, int | float) else str(value)

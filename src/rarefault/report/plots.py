@@ -1,50 +1,22 @@
-"""The plots of all reports, as SVG whose text stays text.
+"""The plots of all reports. They zoom, and show values under the pointer.
 
-The browser draws that text with its own fonts, so labels in any script show without a font being
-installed for Matplotlib. Titles and legends are left to the page, where they can wrap.
+Every function also takes a `Plot`'s `caption`, `wide` and `height`.
 """
 
-import io
-import re
-import warnings
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from itertools import cycle
 from typing import Any
 
-import matplotlib
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+import pandas as pd
 from numpy.typing import ArrayLike
 
-from rarefault.report.blocks import Plot
+from rarefault.report.figure import COLOURS, Plot, are_times, literal, packed
 
 Named = Mapping[Any, ArrayLike]
 
-COLOURS = (
-    *("#2563a8", "#e07b22", "#1f9470", "#c43d4f", "#8462b8"),
-    *("#8a6240", "#d276b4", "#5f6b7a", "#a3a31f", "#2cb0cc"),
-)
-INK, FAINT = "#4b5563", "#e5e7eb"
-SIZE = (4.8, 2.6)  # inches
-MOST_POINTS = 800
-STYLE: dict[Any, Any] = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "rarefault",
-    "text.parse_math": False,
-    "font.size": 9,
-    "lines.linewidth": 1.1,
-    "axes.grid": True,
-    "axes.axisbelow": True,
-    "axes.xmargin": 0.01,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.formatter.useoffset": False,
-    "axes.edgecolor": "#9ca3af",
-    "grid.color": FAINT,
-    **dict.fromkeys(["text.color", "axes.labelcolor", "xtick.color", "ytick.color"], INK),
-}
+MOST_POINTS = 2000  # of a curve or a cloud, unless the caller asks for more
+MOST_CELLS = (256, 384)  # rows and columns of a heat map
 
 
 def lines(
@@ -53,27 +25,54 @@ def lines(
     xlabel: str = "",
     ylabel: str = "",
     *,
-    x: ArrayLike | None = None,
-    marks: Mapping[str, ArrayLike] | None = None,
+    x: Any = None,
+    marks: Named | None = None,
+    dots: bool = False,
+    log: bool = False,
+    points: int = MOST_POINTS,
+    **look: Any,
 ) -> Plot:
-    """Named curves over a common `x`. A 2-D array is overlaid row by row in one colour.
+    """Named curves over `x`: numbers or times, either common to all or a mapping by name.
 
-    `marks` are named positions along x, one or several each, drawn as dashed uprights.
+    A 2-D array is overlaid row by row in one colour. Longer curves are thinned to about `points`
+    without losing a peak. `dots` marks each value, and `log` makes the y axis logarithmic.
     """
-    marks = marks or {}
-    legend = _colours([*curves, *marks])
-    with _drawing(xlabel, ylabel) as axes:
-        for name, values in curves.items():
-            rows = np.atleast_2d(np.asarray(values, float))
-            positions = np.arange(rows.shape[1]) if x is None else np.asarray(x)
-            opacity = 0.9 if len(rows) == 1 else 0.5
-            for row in rows:
-                kept = _outline(row)
-                axes.plot(positions[kept], row[kept], color=legend[str(name)], alpha=opacity)
-        for name, places in marks.items():
-            for place in np.atleast_1d(places):
-                axes.axvline(place, color=legend[name], linestyle="--", linewidth=0.8, zorder=1)
-        return Plot(title, _svg(axes), legend)
+    traces = []
+    for (name, values), colour in zip(curves.items(), cycle(COLOURS)):
+        rows = np.atleast_2d(np.asarray(values, float))
+        given = x[name] if isinstance(x, Mapping) else x
+        positions = pd.Index(range(rows.shape[1]) if given is None else given)
+        style = {
+            "mode": "lines+markers" if dots else "lines",
+            "line": {"color": colour, "width": 1.1},
+            "marker": {"size": 4},
+            "opacity": 1 if len(rows) == len(curves) == 1 else 0.85 if len(rows) == 1 else 0.5,
+            **{"name": literal(name), "legendgroup": literal(name)},
+        }
+        for number, row in enumerate(rows):
+            kept = outline(row, points)
+            place = {"x": packed(positions[kept]), "y": packed(row[kept])}
+            traces.append(style | place | {"showlegend": number == 0 and len(curves) > 1})
+    layout = _axes(xlabel, ylabel)
+    if log:
+        layout["yaxis"] |= {"type": "log", "tickformat": "~g", "nticks": 5}
+    if traces and are_times(positions):
+        layout["xaxis"] |= {"type": "date", "hoverformat": "%Y-%m-%d %H:%M"}
+    plot = Plot(title, traces, layout, **look)
+    for name, places in (marks or {}).items():
+        plot.cursors(name, places)
+    return plot
+
+
+def spectrum(
+    curves: Named, title: str, xlabel: str = "", ylabel: str = "", *, x: Any, **options: Any
+) -> Plot:
+    """`lines` of amplitudes, where a click marks harmonics and a shift-click sidebands."""
+    plot = lines(curves, title, xlabel, ylabel, x=x, **options)
+    plot.layout["meta"] = {"spectrum": True}
+    plot.layout["yaxis"]["rangemode"] = "tozero"
+    highest = max(np.nanmax(values, initial=0) for values in map(np.asarray, curves.values()))
+    return plot.reach(1.18 * highest)  # The heads of cursors stand above the peaks.
 
 
 def spectra(windows: Named, title: str, rate: float | None = None) -> Plot:
@@ -90,16 +89,48 @@ def spectra(windows: Named, title: str, rate: float | None = None) -> Plot:
     return lines(levels, title, xlabel, "power (dB)", x=frequencies)
 
 
-def scatter(clouds: Named, title: str, xlabel: str = "", ylabel: str = "") -> Plot:
+def heatmap(
+    values: ArrayLike,
+    title: str,
+    xlabel: str = "",
+    ylabel: str = "",
+    zlabel: str = "",
+    *,
+    x: Any,
+    y: Any,
+    **look: Any,
+) -> Plot:
+    """`values` of shape (y, x) as colours, for a spectrogram or a waterfall of spectra.
+
+    `x` and `y` are numbers or times. Where cells are merged, the largest value stands for them.
+    """
+    cells = np.asarray(values, float)
+    axes = []
+    for axis, (places, most) in enumerate(zip((y, x), MOST_CELLS, strict=True)):
+        starts = np.arange(0, cells.shape[axis], -(-cells.shape[axis] // most))
+        cells = np.fmax.reduceat(cells, starts, axis)
+        axes.append(pd.Index(places)[(starts + np.r_[starts[1:], len(places)] - 1) // 2])
+    trace = {
+        **{"type": "heatmap", "z": packed(cells), "y": packed(axes[0]), "x": packed(axes[1])},
+        **{"colorscale": "Viridis", "zhoverformat": ".3~g", "name": literal(zlabel)},
+        "colorbar": {"thickness": 10, "title": {"text": literal(zlabel), "side": "right"}},
+    }
+    layout = _axes(xlabel, ylabel)
+    for name, places in zip(("yaxis", "xaxis"), axes, strict=True):
+        if are_times(places):
+            layout[name] |= {"type": "date", "hoverformat": "%Y-%m-%d %H:%M"}
+    return Plot(title, [trace], layout, **{"height": 320} | look)
+
+
+def scatter(clouds: Named, title: str, xlabel: str = "", ylabel: str = "", **look: Any) -> Plot:
     """Named clouds of points, each of shape (points, 2). Later clouds lie on top."""
-    legend = _colours(clouds)
-    with _drawing(xlabel, ylabel, height=3.2) as axes:
-        for name, cloud in clouds.items():
-            across, up = np.asarray(cloud, float).reshape(-1, 2).T
-            # As one embedded image, any number of points makes a small file.
-            axes.scatter(across, up, 12, legend[str(name)], alpha=0.6, lw=0, rasterized=True)
-        axes.margins(0.04)
-        return Plot(title, _svg(axes), legend)
+    traces = []
+    for (name, cloud), colour in zip(clouds.items(), cycle(COLOURS)):
+        pairs = np.asarray(cloud, float).reshape(-1, 2)
+        across, up = np.random.default_rng(0).permutation(pairs)[:MOST_POINTS].T
+        style = {"mode": "markers", "marker": {"color": colour, "size": 5, "opacity": 0.6}}
+        traces.append({"name": literal(name), "x": packed(across), "y": packed(up), **style})
+    return Plot(title, traces, _axes(xlabel, ylabel), **{"height": 330} | look)
 
 
 def bars(
@@ -108,52 +139,44 @@ def bars(
     xlabel: str = "",
     *,
     intervals: Mapping[Any, tuple[float, float]] | None = None,
+    **look: Any,
 ) -> Plot:
     """A horizontal bar for each name, from the top down, with its (low, high) where given."""
-    with _drawing(xlabel, "", height=0.6 + 0.36 * len(values)) as axes:
-        for row, (name, value) in enumerate(values.items()):
-            axes.barh(row, value, height=0.36, color=COLOURS[0])
-            # Above its bar a name may be of any width.
-            axes.text(0, row - 0.26, f"\N{NO-BREAK SPACE}{name}: {value:.3g}", in_layout=False)
-            if intervals and name in intervals:
-                axes.plot(intervals[name], [row, row], color="#111827", marker="|")
-        axes.set(yticks=[], ylim=(len(values) - 0.6, -0.75))
-        axes.margins(x=0.04)
-        return Plot(title, _svg(axes))
+    lengths, rows = np.array(list(values.values()), float), np.arange(len(values))
+    ends = np.array([(intervals or {}).get(name, (np.nan, np.nan)) for name in values], float)
+    trace = {
+        **{"type": "bar", "orientation": "h", "x": packed(lengths), "y": packed(rows)},
+        **{"width": 0.36, "marker": {"color": COLOURS[0]}, "hovertemplate": "%{x}<extra></extra>"},
+    }
+    if intervals:
+        below, above = packed(lengths - ends[:, 0]), packed(ends[:, 1] - lengths)
+        trace["error_x"] = {"array": above, "arrayminus": below, "thickness": 1.2}
+    layout = _axes(xlabel, "")
+    layout["yaxis"] |= {"visible": False, "range": [len(values) - 0.6, -0.75]}
+    # Above its bar a name may be of any width.
+    above_bar = {"x": 0, "xanchor": "left", "yanchor": "bottom", "showarrow": False}
+    layout["annotations"] = [
+        {"text": f"{literal(name)}: {value:.4g}", "y": row - 0.16, **above_bar}
+        for row, (name, value) in enumerate(values.items())
+    ]
+    return Plot(title, [trace], layout, **{"height": 70 + 36 * len(values)} | look)
 
 
-def _colours(names: Iterable[Any]) -> dict[str, str]:
-    return dict(zip(map(str, names), cycle(COLOURS)))
-
-
-def _outline(curve: np.ndarray) -> np.ndarray:
-    """The positions worth drawing: the extremes of each short stretch, so that no peak is lost."""
-    if len(curve) <= MOST_POINTS:
+def outline(curve: np.ndarray, points: int = MOST_POINTS) -> np.ndarray:
+    """The positions worth drawing: the extremes of each short segment, so that no peak is lost."""
+    if len(curve) <= points:
         return np.arange(len(curve))
-    width = -(-2 * len(curve) // MOST_POINTS)
-    stretches = np.pad(curve, (0, -len(curve) % width), mode="edge").reshape(-1, width)
+    width = -(-2 * len(curve) // points)
+    segments = np.pad(curve, (0, -len(curve) % width), mode="edge").reshape(-1, width)
+    gaps = np.isnan(segments)
+    lowest = np.where(gaps, np.inf, segments).argmin(axis=1)
+    highest = np.where(gaps, -np.inf, segments).argmax(axis=1)
     starts = np.arange(0, len(curve), width)
-    return np.union1d(starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1))
+    return np.union1d(starts + lowest, starts + highest)
 
 
-@contextmanager
-def _drawing(xlabel: str, ylabel: str, height: float = SIZE[1]) -> Iterator[Axes]:
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        # Matplotlib only measures the text, so a glyph that its font lacks does no harm.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure((SIZE[0], height), layout="constrained")
-        yield figure.add_subplot(xlabel=xlabel, ylabel=ylabel)
-
-
-def _svg(axes: Axes) -> str:
-    text = io.StringIO()
-    figure: Any = axes.figure
-    no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-    figure.savefig(text, format="svg", dpi=150, metadata=no_metadata)
-    svg = text.getvalue()
-    return re.sub(r'<path d="[^"]*"', _shorten, svg[svg.index("<svg") :])
-
-
-def _shorten(path: re.Match[str]) -> str:
-    """A tenth of a point is finer than a screen shows, and halves the file."""
-    return " ".join(re.sub(r"(\.\d)\d+", r"\1", path[0]).split())
+def _axes(xlabel: str, ylabel: str) -> dict[str, Any]:
+    return {
+        "xaxis": {"title": {"text": literal(xlabel)}},
+        "yaxis": {"title": {"text": literal(ylabel)}},
+    }
