@@ -10,8 +10,8 @@ import numpy as np
 from rarefault.errors import InputError
 from rarefault.io.formats import Channel, read_channels
 from rarefault.io.tabular.cells import wildcard
-from rarefault.io.units import quantity, unit_factors
 from rarefault.signal.numerics import is_finite
+from rarefault.signal.units import quantity, unit_factors
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from rarefault.io import guards
 from rarefault.io.manifests import Listing
 from rarefault.io.recordings import Recording, read_recording
 from rarefault.io.request import Request
-from rarefault.io.units import quantity
+from rarefault.signal.units import quantity
 
 SIGNAL_KINDS = ("vibration", "current", "transient")
 BATCH_SAMPLES = 4_000_000

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rarefault import limits
-from rarefault.io.units import quantity, unit_factors
+from rarefault.signal.units import quantity, unit_factors
 
 AXIS_NAME = re.compile(r"time|timestamp|date|datetime|时间|zeit|index|counter|sample", re.I)
 AXIS_WORD = re.compile(r"time|时间|zeit|count|^t$|^sec", re.I)

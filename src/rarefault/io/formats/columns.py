@@ -12,7 +12,7 @@ from rarefault.io import guards
 from rarefault.io.formats.channel import Channel, is_axis, timed_by
 from rarefault.io.tabular.cells import CLOCK, DATE, NUMBER_LIKE, ZONE, mostly, numbers, times
 from rarefault.io.tabular.sheets import Sheet, read_blocks
-from rarefault.io.units import split_unit
+from rarefault.signal.units import split_unit
 
 
 def read(path: Path) -> list[Channel]:

@@ -9,7 +9,7 @@ import pyuff
 
 from rarefault.errors import InputError
 from rarefault.io.formats.channel import Channel
-from rarefault.io.units import quantity, unit_factors
+from rarefault.signal.units import quantity, unit_factors
 
 FUNCTIONS, TIME_RESPONSE, GENERAL = 58, 1, 0
 
