@@ -37,6 +37,17 @@ READING: dict[str, Any] = {
     ],
     "rate": Annotated[float | None, Option(help="Samples a second, where the files do not say.")],
     "rpm": Annotated[float | None, Option(help="Nominal shaft speed.")],
+    "use": Annotated[
+        str | None, Option(help="Columns to keep that would be left out, with commas.")
+    ],
+    "ignore": Annotated[
+        str | None, Option(help="Columns to leave out: names with commas, or a pattern.")
+    ],
+    "encoding": Annotated[
+        str | None, Option(help="The encoding of text files, such as cp1252 or gbk.")
+    ],
+    "date_format": Annotated[str | None, Option(help="How dates are written, such as %d/%m/%Y.")],
+    "sheet": Annotated[str | None, Option(help="The sheet of a workbook to read.")],
     "skip_bad": Annotated[bool, Option("--skip-bad", help="Go on without unreadable recordings.")],
 }
 

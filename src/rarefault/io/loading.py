@@ -11,7 +11,7 @@ from rarefault.data import Dataset
 from rarefault.errors import InputError, warn
 from rarefault.io import guards
 from rarefault.io.manifests import Listing
-from rarefault.io.request import Request
+from rarefault.io.request import Names, Request
 from rarefault.io.signals import read_all, read_batches
 from rarefault.io.sources import main_file, open_source
 from rarefault.storage.atomic import PathLike
@@ -30,6 +30,11 @@ def load(
     rate: float | None = None,
     rpm: float | None = None,
     skip_bad: bool = False,
+    encoding: str | None = None,
+    date_format: str | None = None,
+    sheet: str | None = None,
+    use: Names | None = None,
+    ignore: Names | None = None,
 ) -> Dataset:
     """Read a manifest, a folder of class folders, a table, a series or one recording.
 
@@ -37,7 +42,21 @@ def load(
     and `rpm` fill in what a manifest leaves out. One error names every unreadable recording, unless
     `skip_bad` says to go on without them. See docs/data.md.
     """
-    found = survey(path, Request(kind, label, group, channel, rate, rpm))
+    request = Request(
+        kind,
+        label,
+        group,
+        channel,
+        rate,
+        rpm,
+        healthy=healthy,
+        encoding=encoding,
+        date_format=date_format,
+        sheet=sheet,
+        use=use,
+        ignore=ignore,
+    )
+    found = survey(path, request)
     data = readable(found)
     if len(data) < len(found):
         # Missing readings are part of any long series, like its gaps.
@@ -58,13 +77,10 @@ def as_dataset(source: Dataset | PathLike, **reading: Any) -> Dataset:
 def stream(
     path: PathLike,
     *,
-    kind: str | None = None,
-    channel: str | None = None,
-    rate: float | None = None,
-    rpm: float | None = None,
     channels: Sequence[str] | None = None,
     unit: str | None = None,
     columns: Mapping[str, bool] | None = None,
+    **reading: Any,
 ) -> Iterator[Dataset]:
     """Read data for a model, in input order and in batches of bounded size.
 
@@ -73,7 +89,7 @@ def stream(
     signal, and `info["problem"]`, otherwise "", says why.
     """
     path = main_file(Path(path))
-    request = Request(kind, None, None, channel, rate, rpm, channels, unit, columns)
+    request = Request(channels=channels, unit=unit, columns=columns, **reading)
     with guards.naming(path):
         source = open_source(path, request)
         for batch in read_batches(source, request) if isinstance(source, Listing) else [source]:

@@ -4,8 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from rarefault.data import KINDS
-from rarefault.errors import InputError, check_choice
+from rarefault.data.forms import Form, form_of
+from rarefault.errors import InputError, option
+
+Names = str | Sequence[str]  # Names or patterns with *. In one string, commas separate them.
 
 
 @dataclass(frozen=True)
@@ -21,10 +23,28 @@ class Request:
     channels: Sequence[str] | None = None
     unit: str | None = None
     columns: Mapping[str, bool] | None = None  # each feature's name, and whether it is a number
+    healthy: str | None = None
+    encoding: str | None = None
+    date_format: str | None = None
+    sheet: str | None = None
+    use: Names | None = None
+    ignore: Names | None = None
 
     def __post_init__(self) -> None:
         if self.kind is not None:
-            check_choice("kind", self.kind, KINDS)
-        for option, value in (("--rate", self.rate), ("--rpm", self.rpm)):
+            form_of(self.kind)
+        for name, value in (("rate", self.rate), ("rpm", self.rpm)):
             if value is not None and not 0 < value < math.inf:
-                raise InputError(f"{option} must be a positive number, not {value}.")
+                raise InputError(f"{option(name)} must be a positive number, not {value}.")
+        try:
+            "text".encode(self.encoding or "utf-8")
+        except LookupError as error:
+            raise InputError(
+                f"There is no encoding '{self.encoding}'. Give {option('encoding')} a name such "
+                "as utf-8, cp1252 or gbk."
+            ) from error
+
+    @property
+    def form(self) -> Form | None:
+        """The traits of the kind, where one is stated."""
+        return form_of(self.kind) if self.kind else None

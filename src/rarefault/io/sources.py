@@ -41,10 +41,12 @@ def open_source(path: Path, request: Request) -> Listing | Dataset:
         return stack
     form = _form(path, request) if format_of(path)[0] == "columns" else "recording"
     if form == "manifest":
-        return read_manifest(read_sheet(path), path.parent, request)
+        return read_manifest(read_sheet(path, request.encoding), path.parent, request)
     if form == "recording":
         return _of_signals(Listing(pd.DataFrame({"file": [path.name]}), [path]), request)
-    return (read_table if form == "table" else read_series)(read_sheet(path), request)
+    return (read_table if form == "table" else read_series)(
+        read_sheet(path, request.encoding), request
+    )
 
 
 def _of_signals(listing: Listing, request: Request) -> Listing:
@@ -62,7 +64,7 @@ def _form(path: Path, request: Request) -> str:
     """Whether a file of columns is a manifest, a recording, a table or a series."""
     if request.kind in ("table", "series"):
         return request.kind
-    sheet = next(read_blocks(path, as_text=True))
+    sheet = next(read_blocks(path, as_text=True, encoding=request.encoding))
     names = [name.lower() for name in sheet.cells]
     if "file" in names:
         return "manifest"

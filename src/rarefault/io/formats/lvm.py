@@ -9,13 +9,13 @@ import numpy as np
 from rarefault.errors import InputError
 from rarefault.io import guards
 from rarefault.io.formats.channel import Channel, timed_by
-from rarefault.io.tabular.sheets import encoding
+from rarefault.io.text import text_encoding
 
 
 def read(path: Path) -> list[Channel]:
     guards.check_unpacked(5 * path.stat().st_size)  # The library holds each value as an object.
     # Not lvm_read.read, which loads any pickle that it finds beside the file.
-    content = lvm_read.read_str(path.read_text(encoding(path)))
+    content = lvm_read.read_str(path.read_text(text_encoding(path)))
     segments = [content[number] for number in range(content["Segments"])]
     first = segments[0]
     if (dimension := first.get("X_Dimension", ["Time"])[0]) != "Time":

@@ -117,8 +117,10 @@ def are_whole(values: np.ndarray) -> bool:
     return bool(((values == values.round()) & (np.abs(values) < 2**53)).all())
 
 
-def times(column: pd.Series) -> pd.Series:
+def times(column: pd.Series, date_format: str | None = None) -> pd.Series:
     """A column's timestamps: in UTC where they have offsets, and otherwise as they stand."""
+    if date_format:
+        return pd.to_datetime(texts(column), format=date_format)
     cells = _year_first(
         texts(column).str.replace(r"(\d+)年(\d+)月(\d+)日?", r"\1-\2-\3", regex=True)
     )

@@ -10,7 +10,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import chardet
 import numpy as np
 import pandas as pd
 
@@ -19,9 +18,9 @@ from rarefault.errors import InputError, warn
 from rarefault.io import guards
 from rarefault.io.tabular import layout
 from rarefault.io.tabular.cells import FORMULA, decimal_mark, texts
+from rarefault.io.text import text_encoding
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "cp1252"]
 ESCAPED = f"^'({FORMULA})"
 BLOCK_CELLS = 1_000_000
 TOTALS = ("total", "totals", "sum", "summe", "合计", "总计")
@@ -36,10 +35,10 @@ class Sheet:
     decimal: str = "."
 
 
-def read_sheet(path: Path) -> Sheet:
+def read_sheet(path: Path, encoding: str | None = None) -> Sheet:
     """A whole table, as text wherever the format has no types. Each column has its own name."""
     blocks, size = [], 0
-    for block in read_blocks(path, as_text=True):
+    for block in read_blocks(path, as_text=True, encoding=encoding):
         blocks.append(block)
         size += block.cells.size
         limits.check(size, limits.TABLE_CELLS, "table cells", "Split the table.")
@@ -56,7 +55,7 @@ def read_sheet(path: Path) -> Sheet:
     return replace(blocks[0], cells=cells)
 
 
-def read_blocks(path: Path, *, as_text: bool) -> Iterator[Sheet]:
+def read_blocks(path: Path, *, as_text: bool, encoding: str | None = None) -> Iterator[Sheet]:
     """A file's rows in blocks of bounded size. Without `as_text`, clean numbers come parsed."""
     empty = True
     with guards.parsing(path):
@@ -65,7 +64,7 @@ def read_blocks(path: Path, *, as_text: bool) -> Iterator[Sheet]:
         elif path.suffix.lower() == ".parquet":
             blocks = _parquet(path)
         else:
-            blocks = _delimited(path, as_text)
+            blocks = _delimited(path, as_text, encoding)
         for block in blocks:
             if len(block.cells):
                 empty = False
@@ -74,16 +73,8 @@ def read_blocks(path: Path, *, as_text: bool) -> Iterator[Sheet]:
         raise InputError("there are no rows of data. Export it again.")
 
 
-def encoding(path: Path) -> str:
-    with path.open("rb") as file:
-        found = chardet.detect(file.read(2**22), max_bytes=2**22, include_encodings=ENCODINGS)
-    if found["encoding"] is None:
-        raise InputError("it is not text, nor of a known format. Export it as CSV in UTF-8.")
-    return found["encoding"]
-
-
-def _delimited(path: Path, as_text: bool) -> Iterator[Sheet]:
-    with path.open(encoding=encoding(path)) as file:
+def _delimited(path: Path, as_text: bool, encoding: str | None) -> Iterator[Sheet]:
+    with path.open(encoding=text_encoding(path, encoding)) as file:
         lines = list(islice(StringIO(file.read(2**20)), layout.HEAD_ROWS))
         separator = layout.find_separator(lines)
         rows = layout.split_lines(lines, separator)
