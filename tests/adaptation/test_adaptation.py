@@ -66,17 +66,19 @@ def test_the_input_is_the_paper_s_and_ignores_gain_and_offset():
 
 
 @pytest.mark.parametrize(
-    ("answers", "verdict"),
+    ("answers", "harmless", "words"),
     [
-        (EVEN, "no sign of harm"),
-        (EVEN * 0, "probably harmful: 100% of the target falls in one class"),
-        ((EVEN + 1) % 3, "doubtful"),
-        (np.arange(300) // 3 % 3, "probably harmful: look-alike"),
+        (EVEN, True, "no sign of harm"),
+        (EVEN * 0, False, "probably harmful: 100% of the target falls in one class"),
+        ((EVEN + 1) % 3, False, "doubtful"),
+        (np.arange(300) // 3 % 3, False, "probably harmful: similar"),
     ],
 )
-def test_the_verdict_sees_collapse_swaps_and_splits(answers, verdict):
+def test_the_verdict_sees_collapse_swaps_and_splits(answers, harmless, words):
     source, target = (fused(windows(EVEN, seed), "spectrum")[:, 0] for seed in (0, 1))
-    assert adaptation.judge(source, EVEN, target, answers).startswith(verdict)
+    verdict = adaptation.Verdict.of(source, EVEN, target, answers)
+    assert (verdict.adapted, verdict.harmless) == (True, harmless)
+    assert verdict.words.startswith(words)
 
 
 @pytest.fixture(scope="module")

@@ -5,4 +5,5 @@ TAGS = {
     "source-only": "deep.SourceOnly",
     "maan": "maan.MAAN",
     "tca": "tca.TCA",
+    "adaptation-verdict": "verdict.Verdict",
 }

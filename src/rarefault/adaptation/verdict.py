@@ -1,9 +1,12 @@
 """Judging an adaptation without the target's labels."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from rarefault.classifiers import Linear
+from rarefault.storage.stored import Stored
 
 NO_HARM = "no sign of harm"
 NEIGHBOURS = 5
@@ -25,24 +28,66 @@ def is_lopsided(source: np.ndarray, codes: np.ndarray, target: np.ndarray) -> bo
     centres = np.array([source[codes == code].mean(0) for code in np.unique(codes)])
     classes, shares = len(centres), np.bincount(said) / len(said)
     unevenness = classes * np.square(shares).sum() - 1 - (classes - 1) / len(said)
-    strayed = np.square(target - centres[said]).mean() - np.square(source - centres[codes]).mean()
-    doubt = 1 + max(strayed, 0) / (centres.var(0).mean() + 1e-12)
+    drift = np.square(target - centres[said]).mean() - np.square(source - centres[codes]).mean()
+    doubt = 1 + max(drift, 0) / (centres.var(0).mean() + 1e-12)
     return bool(unevenness > UNEVEN * doubt**2)
 
 
-def judge(source: np.ndarray, codes: np.ndarray, target: np.ndarray, adapted: np.ndarray) -> str:
-    """A verdict on the classes `adapted` that were given to the `target` rows.
+@dataclass
+class Verdict(Stored):
+    """What can be said of an adaptation. `words` are for people, and the flags for code."""
 
-    They are set against an unadapted linear model of the same rows. Harm shows as one class taking
-    over, as confident answers being swapped, or as look-alike examples being split among classes.
-    """
-    kept = np.linspace(0, len(target) - 1, min(len(target), MOST_EXAMPLES)).astype(int)
-    target, adapted = target[kept], adapted[kept]
-    belief = _unadapted(source, codes).predict_proba(target)
-    plain, confident = belief.argmax(1), belief.max(1) > CONFIDENT
-    commonest, plain_commonest = (np.bincount(said).max() / len(said) for said in (adapted, plain))
-    overruled = np.mean(confident & (adapted != plain))
-    agreement, plain_agreement = _agreement(target, adapted, plain)
+    adapted: bool
+    harmless: bool  # It adapted, and the evidence shows no harm from that.
+    words: str
+
+    @classmethod
+    def declined(cls) -> "Verdict":
+        """For a method that left a lopsided target alone."""
+        words = (
+            "not adapted: the target seems to be mostly of one class, or to lack several, "
+            "and aligning it would spread it over all of them"
+        )
+        return cls(False, False, words)
+
+    @classmethod
+    def of(
+        cls, source: np.ndarray, codes: np.ndarray, target: np.ndarray, answers: np.ndarray
+    ) -> "Verdict":
+        """Judge an adapted model's `answers` for the `target` rows.
+
+        They are compared with those of an unadapted linear model. Harm shows as one class taking
+        over, as confident answers being swapped, or as similar examples being split among classes.
+        """
+        kept = np.linspace(0, len(target) - 1, min(len(target), MOST_EXAMPLES)).astype(int)
+        target, answers = target[kept], answers[kept]
+        belief = _unadapted(source, codes).predict_proba(target)
+        plain, confident = belief.argmax(1), belief.max(1) > CONFIDENT
+        agreement, plain_agreement = _agreement(target, answers, plain)
+        if doubt := _doubt(answers, plain, confident, agreement, plain_agreement):
+            return cls(True, False, doubt)
+        words = (
+            f"no sign of harm: it agrees with an unadapted model on "
+            f"{np.mean(answers == plain):.0%} of the target, and similar windows get the same "
+            f"class {agreement:.0%} of the time"
+        )
+        return cls(True, True, words)
+
+
+def judge(source: np.ndarray, codes: np.ndarray, target: np.ndarray, answers: np.ndarray) -> str:
+    return Verdict.of(source, codes, target, answers).words
+
+
+def _doubt(
+    answers: np.ndarray,
+    plain: np.ndarray,
+    confident: np.ndarray,
+    agreement: float,
+    plain_agreement: float,
+) -> str | None:
+    """The most serious reason not to trust the adapted answers, if there is one."""
+    commonest, plain_commonest = (np.bincount(said).max() / len(said) for said in (answers, plain))
+    overruled = np.mean(confident & (answers != plain))
     if commonest >= COLLAPSED_SHARE and plain_commonest < commonest - 0.15:
         return (
             f"probably harmful: {commonest:.0%} of the target falls in one class, against "
@@ -50,7 +95,7 @@ def judge(source: np.ndarray, codes: np.ndarray, target: np.ndarray, adapted: np
         )
     if agreement < plain_agreement - LOST_AGREEMENT:
         return (
-            f"probably harmful: look-alike target windows get the same class {agreement:.0%} of "
+            f"probably harmful: similar target windows get the same class {agreement:.0%} of "
             f"the time, against {plain_agreement:.0%} without adapting"
         )
     if overruled > OVERRULED_SHARE:
@@ -63,10 +108,7 @@ def judge(source: np.ndarray, codes: np.ndarray, target: np.ndarray, adapted: np
             f"undecided: {commonest:.0%} of the target falls in one class, with or without "
             "adapting; that is right only if the machine is nearly always in that state"
         )
-    return (
-        f"{NO_HARM}: it agrees with an unadapted model on {np.mean(adapted == plain):.0%} of "
-        f"the target, and look-alike windows get the same class {agreement:.0%} of the time"
-    )
+    return None
 
 
 def _unadapted(source: np.ndarray, codes: np.ndarray) -> Linear:
