@@ -34,16 +34,19 @@ def write_table(frame: pd.DataFrame, path: PathLike, inputs: Iterable[PathLike] 
 def write_dataset(data: Dataset, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Write a table or series as one file under the user's column names; signals as a folder."""
     inputs = [*inputs, *data.sources]
-    if data.kind == "table":
-        write_table(_as_read(data, data.table, data.info), path, inputs)
-    elif data.kind == "series":
-        write_table(_timestamped_rows(data), path, inputs)
+    if data.form.one_file:
+        write_table(as_rows(data), path, inputs)
     else:
         with atomic_folder(path, inputs) as draft:
             files = [f"{number:05}.npy" for number in range(1, len(data) + 1)]
             for file, signal in zip(files, data.signals, strict=True):
                 np.save(draft / file, signal[0] if len(signal) == 1 else signal.T)
             write_csv(_manifest(data, files), draft / MANIFEST)
+
+
+def as_rows(data: Dataset) -> pd.DataFrame:
+    """A table or series as the rows of one file."""
+    return _as_read(data, data.table, data.info) if data.form.tabular else _timestamped_rows(data)
 
 
 def write_csv(frame: pd.DataFrame, path: Path, separator: str = ",") -> None:
@@ -96,8 +99,8 @@ def _as_read(data: Dataset, values: pd.DataFrame, facts: pd.DataFrame) -> pd.Dat
 
 def _timestamped_rows(data: Dataset) -> pd.DataFrame:
     lengths = data.lengths
-    owners = np.repeat(np.arange(len(data)), lengths)
-    facts = data.info.iloc[owners].reset_index(drop=True)
+    recording_index = np.repeat(np.arange(len(data)), lengths)
+    facts = data.info.iloc[recording_index].reset_index(drop=True)
     elapsed = np.concatenate([np.arange(length) for length in lengths]) / facts.pop("rate")
     facts["start"] += pd.to_timedelta(elapsed, unit="s").dt.round("ms")
     values = pd.DataFrame(np.concatenate(data.signals, axis=1).T, columns=data.channels)
