@@ -47,7 +47,7 @@ def test_other_orders_and_speeds_move_the_peak():
     [("inner", 1, True), ("ball", 0.3983, True), ("outer", 1, False)],
 )
 def test_only_defects_that_pass_the_load_zone_have_sidebands(fault, spacing, modulated):
-    order = simulate.strike_order(fault, ORDERS)
+    order = simulate.impact_order(fault, ORDERS)
     spectrum = envelope_spectrum(strikes(fault))
     share = power_at(order + spacing, *spectrum) / power_at(order, *spectrum)
     assert (share > 0.04) == modulated

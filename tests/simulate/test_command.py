@@ -9,6 +9,14 @@ from rarefault import simulate
     ("machine", "name", "arguments", "expected"),
     [
         ("bearing", "out", ["--counts", 1], lambda: simulate.bearing(1)),
+        (
+            "rotating",
+            "out",
+            ["--seconds", 0.1, "--tacho"],
+            lambda: simulate.rotating(seconds=0.1, tacho=True),
+        ),
+        ("induction", "out", ["--seconds", 0.5], lambda: simulate.induction(seconds=0.5)),
+        ("fleet", "out", ["--assets", 2, "--days", 3], lambda: simulate.fleet(2, days=3)),
         ("pmsm", "out", ["--counts", 1], lambda: simulate.pmsm(1)),
         ("breaker", "out", ["--counts", 1], lambda: simulate.breaker(1)),
         ("gearbox", "out.csv", ["--days", 2], lambda: simulate.gearbox(2)),

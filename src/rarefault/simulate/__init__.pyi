@@ -1,7 +1,13 @@
 from .bearings import bearing as bearing
 from .breakers import breaker as breaker
+from .currents import record_currents as record_currents
+from .descriptions import random_machine as random_machine
+from .fleets import fleet as fleet
 from .gearboxes import gearbox as gearbox
+from .impacts import impact_order as impact_order
 from .impacts import impacts as impacts
-from .impacts import strike_order as strike_order
+from .machines import induction as induction
+from .machines import rotating as rotating
 from .motors import pmsm as pmsm
 from .motors import pmsm_table as pmsm_table
+from .vibration import record_vibration as record_vibration

@@ -46,10 +46,10 @@ def bearing(
     samples = sample_count(seconds, rate)
     labels = listed_labels(counts, CLASSES, samples, rare=["cage"])
     speeds = np.resize(np.asarray(rpm, float), len(labels))
-    fastest_strikes = max(orders.values()) * speeds.max() / 60
-    if not fastest_strikes < resonance <= HIGHEST_RESONANCE * rate:
+    fastest_impacts = max(orders.values()) * speeds.max() / 60
+    if not fastest_impacts < resonance <= HIGHEST_RESONANCE * rate:
         raise InputError(
-            f"The resonance, {resonance:g} Hz, must lie above the strikes ({fastest_strikes:g} Hz) "
+            f"The resonance, {resonance:g} Hz, must lie above the impacts ({fastest_impacts:g} Hz) "
             f"and within the recorded band ({HIGHEST_RESONANCE * rate:g} Hz). Change either."
         )
 
@@ -99,7 +99,7 @@ class _Rig:
         return signal
 
     def _background(self, modes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Rolling noise excites the same resonances as a defect does, but without a rhythm."""
+        """Rolling noise excites the same resonances as a defect does, but not periodically."""
         frequencies = np.fft.rfftfreq(self.samples, 1 / self.rate)
         detuning = (frequencies[:, None] / modes - 1) / 0.06
         gain = np.sqrt(1 + np.sum(4 / (1 + detuning**2), axis=1))

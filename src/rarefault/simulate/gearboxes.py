@@ -41,11 +41,11 @@ def gearbox(
     rng = np.random.default_rng(seed)
     onset = rows - round(overheat_days * ROWS_A_DAY)
     extra_heat = overheat * (np.arange(rows) >= onset)
-    stretches = [("healthy", 0, onset), ("overheating", onset, rows)]
+    periods = [("healthy", 0, onset), ("overheating", onset, rows)]
     signals, facts = [], []
     for number in range(turbines):
         signal = _turbine(extra_heat, noise, rng)
-        for label, first, last in stretches:
+        for label, first, last in periods:
             if first < last:
                 signals.append(signal[:, first:last])
                 start = FIRST_DAY + pd.Timedelta(minutes=10 * first)

@@ -1,21 +1,22 @@
-"""The vibration of one local bearing defect: a train of strikes, each ringing the housing."""
+"""The vibration of one local bearing defect: a train of impacts, each ringing the housing."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from rarefault.errors import check_choice
-from rarefault.machine.faults import STRUCK_AT
+from rarefault.machine import FAULT_TABLE
 
 STRENGTH_SCATTER = 0.15
 RING_TIME_CONSTANTS = 6
 
 
-def strike_order(fault: str, orders: Mapping[str, float]) -> float:
-    """Strikes in one turn of the shaft."""
-    check_choice("bearing defect", fault, STRUCK_AT)
-    name, strikes = STRUCK_AT[fault]
-    return strikes * orders[name]
+def impact_order(fault: str, orders: Mapping[str, float]) -> float:
+    """Impacts in one turn of the shaft."""
+    defects = [name for name, entry in FAULT_TABLE.items() if entry.part == "bearing"]
+    check_choice("bearing defect", fault, defects)
+    pattern = FAULT_TABLE[fault].patterns[0]
+    return pattern.multiple * orders[pattern.at]
 
 
 def impacts(
@@ -34,37 +35,37 @@ def impacts(
     """One defect's vibration at an RMS of 1, to add to a simulated or a measured background.
 
     `resonance` is in Hz, one or several. `slip` is the relative deviation of the time between
-    strikes. `modulation`, from 0 to 1, is how far strikes fade outside the load zone.
+    impacts. `modulation`, from 0 to 1, is how far impacts fade outside the load zone.
     """
     shaft = rpm / 60
-    times = _strike_times(samples / rate, strike_order(fault, orders) * shaft, slip, rng)
+    times = _impact_times(samples / rate, impact_order(fault, orders) * shaft, slip, rng)
     strengths = rng.lognormal(0, STRENGTH_SCATTER, len(times))
-    if fault in ("inner", "ball"):
-        # These defects travel through the load zone, with the shaft or with the cage.
-        passage = shaft if fault == "inner" else shaft * orders.get("ftf", 0.4)
+    if carried_by := FAULT_TABLE[fault].patterns[0].sidebands:
+        # The defect travels through the load zone, with the shaft or with the cage.
+        passage = shaft * {"shaft": 1, "ftf": 0.4, **orders}[carried_by]
         angles = 2 * np.pi * (passage * times + rng.random())
         strengths *= 1 - modulation * (1 - np.cos(angles)) / 2
 
     signal = np.zeros(samples)
     for frequency in np.atleast_1d(resonance):
-        signal += _ring(times * rate, strengths, frequency / rate, damping, samples)
+        signal += ring(times * rate, strengths, frequency / rate, damping, samples)
     loudness = np.sqrt(np.mean(signal**2))
     return signal / loudness if loudness else signal
 
 
-def _strike_times(
+def _impact_times(
     seconds: float, frequency: float, slip: float, rng: np.random.Generator
 ) -> np.ndarray:
-    """Slip adds up from strike to strike, as nothing locks the rolling elements to the shaft."""
+    """Slip adds up from impact to impact, as nothing locks the rolling elements to the shaft."""
     count = int(seconds * frequency * (1 + 4 * slip)) + 3
     intervals = rng.normal(1, slip, count)
     return (np.cumsum(intervals) - 1 - rng.random()) / frequency
 
 
-def _ring(
+def ring(
     positions: np.ndarray, strengths: np.ndarray, frequency: float, damping: float, samples: int
 ) -> np.ndarray:
-    """Sum a damped sine for each strike. Time is in samples, and strikes fall between them."""
+    """Sum a damped sine for each impact. Time is in samples, and impacts fall between them."""
     turning = 2 * np.pi * frequency
     decay = damping * turning
     length = min(int(RING_TIME_CONSTANTS / decay) + 1, samples)

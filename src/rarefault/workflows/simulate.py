@@ -1,5 +1,6 @@
 """Write simulated data in the form that the other commands read."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +13,9 @@ from rarefault.workflows.own_options import own_options
 
 MACHINES: dict[str, Callable[..., Dataset]] = {
     "bearing": simulators.bearing,
+    "rotating": simulators.rotating,
+    "fleet": simulators.fleet,
+    "induction": simulators.induction,
     "pmsm": simulators.pmsm,
     "pmsm-table": simulators.pmsm_table,
     "breaker": simulators.breaker,
@@ -24,5 +28,8 @@ def simulate(machine: str, output: PathLike, **options: Any) -> Dataset:
     check_choice("machine", machine, MACHINES)
     simulator = MACHINES[machine]
     data = simulator(**own_options(simulator, machine, **options))
-    io.write_dataset(data, output)
+    description = options.get("description")
+    io.write_dataset(
+        data, output, [description] if isinstance(description, str | os.PathLike) else []
+    )
     return data
