@@ -19,9 +19,9 @@ from sklearn.ensemble import IsolationForest
 import rarefault
 from rarefault import Dataset
 from rarefault.data import folds
-from rarefault.diagnosis import Describer, held_out_stretches
-from rarefault.diagnosis.held_out import alarm_threshold
-from rarefault.diagnosis.sampling import by_recording, sample_windows, stretches
+from rarefault.data.held_out import alarm_threshold, held_out_segments
+from rarefault.data.segments import by_recording, segments
+from rarefault.kinds import kind_of
 
 RATE = 0.01
 TRAINING_DAYS, OVERHEATING = 100, 5.0
@@ -37,9 +37,9 @@ def bearings(folder: Path) -> Cases:
     """Clips of 0.08 s at three speeds; the earlier half of each healthy recording trains."""
     data = rarefault.load(folder / "hit")
     healthy, faulty = by_health(replace(data, info=data.info.drop(columns=["group", "file"])))
-    clips = stretches(healthy, 4096)[0]
+    clips = segments(healthy, 4096)[0]
     early = clips.numbers("first_sample") < np.median(clips.numbers("first_sample"))
-    yield clips.take(early), clips.take(~early), stretches(faulty, 4096, 10)[0]
+    yield clips.take(early), clips.take(~early), segments(faulty, 4096, 10)[0]
 
 
 def by_group(data: Dataset, count: int) -> Cases:
@@ -75,7 +75,7 @@ def turbine(folder: Path) -> Cases:
     borders = ((TRAINING_DAYS * 86_400 - elapsed) * data.numbers("rate")).astype(int)
     lengths = np.array([signal.shape[1] for signal in data.signals])
     before, after = np.flatnonzero(borders > 0), np.flatnonzero(borders < lengths)
-    later = stretches(data.cut(after, borders[after].clip(min=0), lengths[after]), 72)[0]
+    later = segments(data.cut(after, borders[after].clip(min=0), lengths[after]), 72)[0]
     heat = OVERHEATING * np.isin(data.channels, ["Gost_avg", "Gb1t_avg"])[:, None]
     yield (
         data.cut(before, 0, borders[before]),
@@ -94,13 +94,13 @@ SETS: dict[str, Callable[[Path], Cases]] = {
 
 
 def forest_scorer(train: Dataset) -> Callable[[Dataset], np.ndarray]:
-    describer = Describer.fit(train)
-    windows = sample_windows(describer.windowing, train)[0]
-    forest = IsolationForest(random_state=0).fit(describer.rows(windows))
+    extractor = kind_of(train.kind).fit_extractor(train)
+    windows = extractor.windows(train)[0]
+    forest = IsolationForest(random_state=0).fit(extractor.rows(windows))
 
     def score(data: Dataset) -> np.ndarray:
-        X, owners = sample_windows(describer.windowing, data)
-        return by_recording(-forest.score_samples(describer.rows(X)), owners)
+        X, recordings = extractor.windows(data)
+        return by_recording(-forest.score_samples(extractor.rows(X)), recordings)
 
     return score
 
@@ -108,7 +108,7 @@ def forest_scorer(train: Dataset) -> Callable[[Dataset], np.ndarray]:
 def alarms(train: Dataset, healthy: Dataset, faulty: Dataset) -> Iterator[pd.DataFrame]:
     """Both methods' alarms, on the examples in which the machine was running."""
     detector = rarefault.Diagnoser(false_alarms=RATE).fit(train)
-    held = [forest_scorer(f.train)(held_out_stretches(f.test)[0]) for f in folds(train, 5)]
+    held = [forest_scorer(f.train)(held_out_segments(f.test)[0]) for f in folds(train, 5)]
     threshold = alarm_threshold(np.concatenate(held), RATE) or np.concatenate(held).max()
     forest = forest_scorer(train)
     for outcome, data in (("false alarms", healthy), ("detected", faulty)):

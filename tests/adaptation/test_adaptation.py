@@ -8,6 +8,7 @@ from rarefault import adaptation
 from rarefault.adaptation import deep
 from rarefault.adaptation.inputs import fused
 from rarefault.diagnosis import AdaptedRecipe, Ensemble, VibrationRecipe
+from rarefault.kinds import Verdict
 
 STEPS = 300
 
@@ -76,7 +77,7 @@ def test_the_input_is_the_paper_s_and_ignores_gain_and_offset():
 )
 def test_the_verdict_sees_collapse_swaps_and_splits(answers, harmless, words):
     source, target = (fused(windows(EVEN, seed), "spectrum")[:, 0] for seed in (0, 1))
-    verdict = adaptation.Verdict.of(source, EVEN, target, answers)
+    verdict = adaptation.judge(source, EVEN, target, answers)
     assert (verdict.adapted, verdict.harmless) == (True, harmless)
     assert verdict.words.startswith(words)
 
@@ -111,10 +112,8 @@ def test_the_envelope_view_names_what_it_lacks(rigs):
     assert "raw" in AdaptedRecipe("tca").fit(source, target).describe()
 
 
-@pytest.mark.parametrize(("verdict", "kept"), [(adaptation.NO_HARM, True), ("doubtful", False)])
-def test_a_blend_keeps_an_adapted_recipe_only_if_it_seems_harmless(
-    rigs, monkeypatch, verdict, kept
-):
-    monkeypatch.setattr(adaptation, "judge", lambda *evidence: verdict)
+@pytest.mark.parametrize("kept", [True, False])
+def test_a_blend_keeps_an_adapted_recipe_only_if_it_seems_harmless(rigs, monkeypatch, kept):
+    monkeypatch.setattr(adaptation, "judge", lambda *evidence: Verdict(True, kept, ""))
     blend = Ensemble([VibrationRecipe(random_state=0)], [AdaptedRecipe("tca")], random_state=0)
     assert ("TCA" in blend.fit(*rigs[:2]).describe()) == kept

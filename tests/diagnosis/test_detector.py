@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from rarefault import Dataset, Diagnoser, InputError, simulate
-from rarefault.diagnosis.held_out import alarm_threshold
-from rarefault.diagnosis.sampling import stretches
+from rarefault.data.held_out import alarm_threshold
+from rarefault.data.segments import segments
 
 
 def related(count, seed, offset=0.0):
@@ -41,7 +41,7 @@ def test_healthy_signals_alone_give_a_detector(make):
 
 
 def test_a_series_is_judged_by_its_temperatures_against_load_and_ambient():
-    days = stretches(simulate.gearbox(days=130), 72)[0]
+    days = segments(simulate.gearbox(days=130), 72)[0]
     model, later = Diagnoser().fit(days.take(range(120))), days.take(range(200, 260))  # In summer.
     assert "oil, generator, bearing, predicted from power, wind, speed, ambient" in model.summary()
     heat = 8 * np.isin(later.channels, ["oil", "bearing"])[:, None]

@@ -8,13 +8,13 @@ from sklearn.base import clone
 from sklearn.svm import LinearSVC
 
 from rarefault import Dataset, Diagnoser, InputError, simulate
-from rarefault.diagnosis.sampling import stretches
+from rarefault.data.segments import segments
 from rarefault.errors import RarefaultWarning
 
 SIMULATED = {
     "current": lambda seed: simulate.pmsm(6, seconds=0.5, seed=seed),
     "transient": lambda seed: simulate.breaker(6, samples=300, seed=seed),
-    "series": lambda seed: stretches(simulate.gearbox(days=24, overheat_days=10, seed=seed), 72)[0],
+    "series": lambda seed: segments(simulate.gearbox(days=24, overheat_days=10, seed=seed), 72)[0],
     "vibration": lambda seed: simulate.bearing(2, seconds=0.7, seed=seed),
 }
 
@@ -124,7 +124,7 @@ def test_target_labels_are_never_read():
     ("options", "message"),
     [
         ({"augment": "magic"}, "no generator 'magic'"),
-        ({"adapt": "maan"}, "needs --target"),
+        ({"adapt": "maan"}, "needs `target=`"),
         ({"unseen": ["inner"]}, "this is table data"),
         ({"false_alarms": 5}, "between 0 and 1"),
     ],

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from rarefault import Dataset
+from rarefault.data.segments import segments
 from rarefault.diagnosis import make_recipe
-from rarefault.diagnosis.ensemble import best_weights, unflattered
+from rarefault.diagnosis.ensemble import best_weights, nested_probabilities
 from rarefault.diagnosis.held_out import HeldOut
-from rarefault.diagnosis.sampling import stretches
 
 
 def held_out(beliefs, codes):
@@ -24,7 +24,7 @@ def test_a_recipe_that_only_guesses_is_dropped():
 def test_picking_among_many_guessers_does_not_flatter_the_score():
     rng, codes = np.random.default_rng(0), np.arange(60) % 2
     trials = [held_out(rng.uniform(0.1, 0.9, (60, 10)), codes) for _ in range(12)]
-    scores = [np.mean(unflattered(held).argmax(1) == codes) for held in trials]
+    scores = [np.mean(nested_probabilities(held).argmax(1) == codes) for held in trials]
     assert np.mean(scores) == pytest.approx(0.5, abs=0.05)
 
 
@@ -35,8 +35,8 @@ def test_thorough_effort_adds_the_neural_methods():
 
 
 @pytest.mark.parametrize("samples", [1, 7, 50, 500])
-def test_stretches_cover_a_recording_exactly_once(samples):
+def test_segments_cover_a_recording_exactly_once(samples):
     data = Dataset.from_arrays([np.arange(50.0), np.arange(23.0)], rate=1)
-    pieces, owners = stretches(data, samples)
+    pieces, recordings = segments(data, samples)
     for row, signal in enumerate(data.signals):
-        np.testing.assert_array_equal(np.hstack(pieces.take(owners == row).signals), signal)
+        np.testing.assert_array_equal(np.hstack(pieces.take(recordings == row).signals), signal)

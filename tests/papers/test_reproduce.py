@@ -48,7 +48,7 @@ class Loudness:
 class OneAnswer:
     """Calls everything healthy without adaptation, and faulty with it; for an AdaptedRecipe."""
 
-    verdict_ = ""
+    verdict = None
 
     def __init__(self, method, *options):
         self.answer = int(method != "none")

@@ -59,7 +59,7 @@ def test_nothing_is_written_if_nothing_can_be_answered(cli, rig, tmp_path):
     assert not (tmp_path / "a.csv").exists()
 
 
-def test_a_long_recording_is_answered_stretch_by_stretch(rig, tmp_path):
+def test_a_long_recording_is_answered_segment_by_segment(rig, tmp_path):
     healthy, outer = (np.load(rig / f"data/0000{number}.npy") for number in (1, 4))
     new = manifest_of({"long.npy": np.r_[healthy, outer, outer[:120]]}, rig, tmp_path)
     answers = rarefault.predict(rig / "model", new, every=0.7)

@@ -4,6 +4,4 @@ from .maan import MAAN as MAAN
 from .registry import ADAPTERS as ADAPTERS
 from .registry import make as make
 from .tca import TCA as TCA
-from .verdict import NO_HARM as NO_HARM
-from .verdict import Verdict as Verdict
 from .verdict import judge as judge

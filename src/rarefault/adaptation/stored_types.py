@@ -5,5 +5,4 @@ TAGS = {
     "source-only": "deep.SourceOnly",
     "maan": "maan.MAAN",
     "tca": "tca.TCA",
-    "adaptation-verdict": "verdict.Verdict",
 }

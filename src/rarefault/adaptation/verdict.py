@@ -1,14 +1,11 @@
 """Judging an adaptation without the target's labels."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from rarefault.classifiers import Linear
-from rarefault.storage.stored import Stored
+from rarefault.kinds import Verdict
 
-NO_HARM = "no sign of harm"
 NEIGHBOURS = 5
 MOST_EXAMPLES, REFERENCE_EXAMPLES_A_CLASS = 2000, 50
 COLLAPSED_SHARE = 0.9
@@ -33,49 +30,27 @@ def is_lopsided(source: np.ndarray, codes: np.ndarray, target: np.ndarray) -> bo
     return bool(unevenness > UNEVEN * doubt**2)
 
 
-@dataclass
-class Verdict(Stored):
-    """What can be said of an adaptation. `words` are for people, and the flags for code."""
+def judge(
+    source: np.ndarray, codes: np.ndarray, target: np.ndarray, answers: np.ndarray
+) -> Verdict:
+    """Judge an adapted model's `answers` for the `target` rows.
 
-    adapted: bool
-    harmless: bool  # It adapted, and the evidence shows no harm from that.
-    words: str
-
-    @classmethod
-    def declined(cls) -> "Verdict":
-        """For a method that left a lopsided target alone."""
-        words = (
-            "not adapted: the target seems to be mostly of one class, or to lack several, "
-            "and aligning it would spread it over all of them"
-        )
-        return cls(False, False, words)
-
-    @classmethod
-    def of(
-        cls, source: np.ndarray, codes: np.ndarray, target: np.ndarray, answers: np.ndarray
-    ) -> "Verdict":
-        """Judge an adapted model's `answers` for the `target` rows.
-
-        They are compared with those of an unadapted linear model. Harm shows as one class taking
-        over, as confident answers being swapped, or as similar examples being split among classes.
-        """
-        kept = np.linspace(0, len(target) - 1, min(len(target), MOST_EXAMPLES)).astype(int)
-        target, answers = target[kept], answers[kept]
-        belief = _unadapted(source, codes).predict_proba(target)
-        plain, confident = belief.argmax(1), belief.max(1) > CONFIDENT
-        agreement, plain_agreement = _agreement(target, answers, plain)
-        if doubt := _doubt(answers, plain, confident, agreement, plain_agreement):
-            return cls(True, False, doubt)
-        words = (
-            f"no sign of harm: it agrees with an unadapted model on "
-            f"{np.mean(answers == plain):.0%} of the target, and similar windows get the same "
-            f"class {agreement:.0%} of the time"
-        )
-        return cls(True, True, words)
-
-
-def judge(source: np.ndarray, codes: np.ndarray, target: np.ndarray, answers: np.ndarray) -> str:
-    return Verdict.of(source, codes, target, answers).words
+    They are compared with those of an unadapted linear model. Harm shows as one class taking
+    over, as confident answers being swapped, or as similar examples being split among classes.
+    """
+    kept = np.linspace(0, len(target) - 1, min(len(target), MOST_EXAMPLES)).astype(int)
+    target, answers = target[kept], answers[kept]
+    belief = _unadapted(source, codes).predict_proba(target)
+    plain, confident = belief.argmax(1), belief.max(1) > CONFIDENT
+    agreement, plain_agreement = _agreement(target, answers, plain)
+    if doubt := _doubt(answers, plain, confident, agreement, plain_agreement):
+        return Verdict(True, False, doubt)
+    words = (
+        f"no sign of harm: it agrees with an unadapted model on "
+        f"{np.mean(answers == plain):.0%} of the target, and similar windows get the same "
+        f"class {agreement:.0%} of the time"
+    )
+    return Verdict(True, True, words)
 
 
 def _doubt(

@@ -60,7 +60,7 @@ def _recipe(candidate: Candidate, split: Split) -> Any:
 def _examples(recipe: Any, candidates: list[Candidate], split: Split) -> tuple[Any, np.ndarray]:
     X, codes = recipe.examples(split.train)
     if np.ndim(X) == 3 and not any(each.options["classifier"] in ON_WINDOWS for each in candidates):
-        X = recipe.describer_.rows(X)  # Once, not once a classifier.
+        X = recipe.extractor_.rows(X)  # Once, not once a classifier.
     return X, codes
 
 

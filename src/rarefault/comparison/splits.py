@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from rarefault.data import Dataset, Windowing, folds
+from rarefault.data.held_out import held_out_segments, where_possible
 from rarefault.data.splits import NOT_MEASURABLE
-from rarefault.diagnosis import held_out_stretches
-from rarefault.diagnosis.held_out import where_possible
 from rarefault.errors import InputError, warn
 
 MOST_STRETCHES = 300  # Of a class, which bounds the work on long recordings.
@@ -49,7 +48,7 @@ def strict_splits(data: Dataset, count: int, seed: int) -> Iterator[Split]:
             "recordings or rows of the rare classes."
         )
     for number, fold in enumerate(splits):
-        stretches, owners = held_out_stretches(fold.test, MOST_STRETCHES)
+        stretches, owners = held_out_segments(fold.test, MOST_STRETCHES)
         if (kept := _answerable(stretches, fold.train)).any():
             rows = fold.test_rows[owners[kept]]
             yield Split(seed, number, fold.train, stretches.take(kept), rows, fold.how)
@@ -57,7 +56,7 @@ def strict_splits(data: Dataset, count: int, seed: int) -> Iterator[Split]:
 
 def random_splits(data: Dataset, count: int, seed: int) -> Iterator[Split]:
     """The usual mistake: cut first, then deal the pieces out at random within each class."""
-    stretches, owners = held_out_stretches(data, MOST_STRETCHES)
+    stretches, owners = held_out_segments(data, MOST_STRETCHES)
     shuffled = stretches.info["label"].sample(frac=1, random_state=seed)
     classes = shuffled.groupby(shuffled)
     parts = (classes.cumcount() % count).where(classes.transform("size") > 1).sort_index()
@@ -71,7 +70,7 @@ def target_splits(data: Dataset, target: Dataset, count: int, seed: int) -> Iter
 
     Each target recording is divided in time, or goes whole to a random part where it is short.
     """
-    stretches, owners = held_out_stretches(target.without_labels(), MOST_STRETCHES)
+    stretches, owners = held_out_segments(target.without_labels(), MOST_STRETCHES)
     if len(stretches) < 2:
         raise InputError("The target is too short to adapt on one part and test on another.")
     position = pd.Series(owners).groupby(owners).cumcount().to_numpy()

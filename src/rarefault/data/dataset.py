@@ -1,16 +1,19 @@
 """The Dataset: examples of one kind, with what is known about each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from rarefault.data.forms import Form, form_of
 from rarefault.errors import InputError
-from rarefault.machine.faults import FAULTS
+from rarefault.machine import Machine
+from rarefault.machine.faults import fault_names
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -19,7 +22,7 @@ class Dataset:
 
     `info` has a row for each, with any of the manifest's columns (label, group, rate, rpm...).
     A table's features are in `table`; other kinds have `signals`, each (channels, samples).
-    A series recording is one gap-free stretch of one asset, from the time in `start`.
+    A series recording is one gap-free segment of one asset, from the time in `start`.
     """
 
     kind: str
@@ -30,6 +33,8 @@ class Dataset:
     sources: tuple[Path, ...] = ()  # The files that were read, which no output may replace.
     headers: dict[str, str] = field(default_factory=dict)  # The file's column names, to ours.
     left_out: dict[str, str] = field(default_factory=dict)  # Columns that were not read, and why.
+    machine: Machine | None = None  # What the manifest's columns add to, for every example.
+    memo: dict[Any, Any] | None = None  # See `remembering`.
 
     def __post_init__(self) -> None:
         examples = len(self.table if self.form.tabular else self.signals)
@@ -113,11 +118,11 @@ class Dataset:
         return self.info[column].to_numpy(float, na_value=np.nan)
 
     def meanings(self) -> dict[Any, str]:
-        """The physical meaning of each label that has one: healthy, inner, outer, ball or cage."""
+        """The physical meaning of each label that has one: healthy, or the name of a fault."""
         if "label" not in self.info:
             return {}
-        labels = self.info["label"].dropna().unique()
-        known = {label: str(label).lower() for label in labels if str(label).lower() in FAULTS}
+        names, labels = fault_names(), self.info["label"].dropna().unique()
+        known = {label: str(label).lower() for label in labels if str(label).lower() in names}
         if "fault" in self.info:
             known |= dict(self.info[["label", "fault"]].dropna().drop_duplicates().to_numpy())
         return known
@@ -144,6 +149,24 @@ class Dataset:
             info["start"] += pd.to_timedelta(starts / taken.numbers("rate"), unit="s").round("ms")
         pieces = [x[:, a:b] for x, a, b in zip(taken.signals, starts, stops, strict=True)]
         return replace(taken, info=info, signals=pieces)
+
+    def remembering(self) -> "Dataset":
+        """The same data for one piece of work, in which no recording is measured twice.
+
+        All that is taken or cut from the result shares its measurements, and they end with it.
+        """
+        return self if self.memo is not None else replace(self, memo={})
+
+    def measured(self, row: int, settings: Hashable, measure: Callable[[], Result]) -> Result:
+        """What `measure` gives for this recording. `settings` holds all else that it depends on."""
+        if self.memo is None:
+            return measure()
+        signal = self.signals[row]
+        key = (signal.ctypes.data, signal.shape, signal.strides, signal.dtype, settings)
+        if key not in self.memo:
+            # Holding the samples stops their address from being used for others.
+            self.memo[key] = signal, measure()
+        return self.memo[key][1]
 
     def without_labels(self) -> "Dataset":
         """The same examples with nothing that states their class."""

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from rarefault.data.dataset import Dataset
-from rarefault.data.windows import USUAL_LENGTH
 
 NOT_MEASURABLE = "not measurable"
 GAP_SHARE = 0.05  # Of a block, left out after it, since neighbouring samples are alike.
@@ -76,13 +75,13 @@ def _split_class(
     units = _recordings(data, rows, twins)
     if units.max() > 0:
         dealt = rng.permutation(units.max() + 1) % count
-        return "row" if data.kind == "table" else "recording", whole(dealt[units])
-    if data.kind in USUAL_LENGTH:
+        return "row" if data.form.tabular else "recording", whole(dealt[units])
+    if not data.form.whole:
         samples = data.signals[rows[0]].shape[1]
-        blocks = min(count, int(samples * (1 - GAP_SHARE)) // USUAL_LENGTH[data.kind])
+        blocks = min(count, int(samples * (1 - GAP_SHARE)) // data.form.usual_window)
         if blocks > 1:
             stride = samples // blocks
-            kept = max(USUAL_LENGTH[data.kind], int(stride * (1 - GAP_SHARE)))
+            kept = max(data.form.usual_window, int(stride * (1 - GAP_SHARE)))
             parts = [
                 whole(k).assign(start=k * stride, stop=k * stride + kept) for k in range(blocks)
             ]
@@ -92,7 +91,7 @@ def _split_class(
 
 def duplicates(data: Dataset) -> np.ndarray:
     """A number for each example, which exact duplicates share."""
-    if data.kind == "table":
+    if data.form.tabular:
         return pd.factorize(pd.util.hash_pandas_object(data.table, index=False))[0]
     digests = [(zlib.crc32(np.ascontiguousarray(x).data) << 24) + x.size for x in data.signals]
     return pd.factorize(np.array(digests, np.int64))[0]
@@ -100,7 +99,7 @@ def duplicates(data: Dataset) -> np.ndarray:
 
 def _recordings(data: Dataset, rows: np.ndarray, twins: np.ndarray) -> np.ndarray:
     """Number the recordings. Rows from one file are one, unless that file holds the whole class."""
-    if data.kind != "table" and "file" in data.info:
+    if not data.form.tabular and "file" in data.info:
         files = data.info["file"].iloc[rows]
         if files.notna().all() and files.nunique() > 1:
             return _linked(pd.factorize(files)[0], twins)
@@ -157,6 +156,6 @@ def _with_classes_parted(dealt: np.ndarray, holds: np.ndarray, count: int) -> np
 
 
 def _gather(data: Dataset, plan: pd.DataFrame) -> Dataset:
-    if data.kind == "table":
+    if data.form.tabular:
         return data.take(plan["row"])
     return data.cut(plan["row"], plan["start"], plan["stop"])

@@ -7,12 +7,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rarefault.data.dataset import Dataset
-from rarefault.errors import InputError
+from rarefault.data.forms import Form, form_of
+from rarefault.errors import InputError, option
 from rarefault.signal.resampling import common_rate, resample, same_rate
 from rarefault.storage.stored import Stored
-
-USUAL_LENGTH = {"vibration": 1024, "current": 1024, "series": 72}
-SHORTEST_LENGTH = {"vibration": 32, "current": 16, "series": 1, "transient": 2}
 
 
 @dataclass
@@ -30,24 +28,28 @@ class Windowing(Stored):
     @classmethod
     def fit(cls, data: Dataset, length: int | None = None) -> "Windowing":
         """Choose a rate that all recordings cover, and shrink `length` to fit short ones."""
-        if data.kind == "table":
+        if data.form.tabular:
             return cls(data.kind)
         rates, lengths = data.numbers("rate"), data.lengths
         rate = None
         if not np.isnan(rates).all():
             known = rates[~np.isnan(rates)]
-            rate = float(known.min()) if data.kind == "series" else common_rate(known)
+            rate = float(known.min()) if data.form.timed else common_rate(known)
             lengths = np.floor(lengths * np.nan_to_num(rate / rates, nan=1) + 0.01).astype(int)
-        if lengths.min() < SHORTEST_LENGTH[data.kind]:
+        if lengths.min() < data.form.shortest_window:
             raise InputError(
                 f"{data.name(int(lengths.argmin()))} has {lengths.min()} samples, too few to learn "
-                f"from. Use at least {SHORTEST_LENGTH[data.kind]}."
+                f"from. Use at least {data.form.shortest_window}."
             )
-        if data.kind == "transient":
+        if data.form.whole:
             length = length or int(lengths.max())
         else:
-            length = min(length or USUAL_LENGTH[data.kind], _length_available(data, lengths))
+            length = min(length or data.form.usual_window, _length_available(data, lengths))
         return cls(data.kind, rate, length, len(data.signals[0]))
+
+    @property
+    def form(self) -> Form:
+        return form_of(self.kind)
 
     def cut(
         self, data: Dataset, overlap: float = 0.0, *, keep_offset: bool = False
@@ -55,9 +57,9 @@ class Windowing(Stored):
         """Windows as (windows, channels, samples), and the row of `data` that each came from.
 
         A vibration window loses its offset, which belongs to the sensor, unless `keep_offset`.
-        A series stretch shorter than a window gives none.
+        A series segment shorter than a window gives none.
         """
-        if self.kind == "table":
+        if self.form.tabular:
             return data.table, np.arange(len(data))
         hop = max(1, round(self.length * (1 - overlap)))
         rates = data.numbers("rate")
@@ -65,7 +67,7 @@ class Windowing(Stored):
             self._windows(self.conform(data, row, rates[row]), hop) for row in range(len(data))
         ]
         X = np.concatenate([np.empty((0, self.channels, self.length)), *windows])
-        if self.kind == "vibration" and not keep_offset:
+        if self.form.sensor_offset and not keep_offset:
             X -= X.mean(-1, keepdims=True)
         return X, np.repeat(np.arange(len(data)), [len(part) for part in windows])
 
@@ -76,7 +78,7 @@ class Windowing(Stored):
             raise InputError(f"{data.name(row)} {cause}")
         if self.rate is not None:
             signal = resample(signal, rate, self.rate)
-        if self.kind in ("vibration", "current") and signal.shape[1] < self.length:
+        if self.form.waveform and signal.shape[1] < self.length:
             needed = np.ceil(self.length * (rate / self.rate if self.rate else 1))
             raise InputError(
                 f"{data.name(row)} is too short: it has {data.signals[row].shape[1]} samples, and "
@@ -86,11 +88,14 @@ class Windowing(Stored):
 
     def _mismatch(self, signal: np.ndarray, rate: float) -> str | None:
         if len(signal) != self.channels:
-            return f"has {len(signal)} channels, not {self.channels}. Choose them with --channel."
+            choose = f"Choose them with {option('channel')}."
+            return f"has {len(signal)} channels, not {self.channels}. {choose}"
         if self.rate is None:
             return None
         if np.isnan(rate):
-            return "has no sampling rate. Give --rate, or a `rate` column in the manifest."
+            return (
+                f"has no sampling rate. Give {option('rate')}, or a manifest with a `rate` column."
+            )
         if rate < self.rate and not same_rate(rate, self.rate):
             return (
                 f"is sampled at {rate:g} Hz, which does not cover the model's band up to "
@@ -100,7 +105,7 @@ class Windowing(Stored):
 
     def _windows(self, signal: np.ndarray, hop: int) -> np.ndarray:
         lacking = self.length - signal.shape[1]
-        if self.kind == "transient":
+        if self.form.whole:
             return signal[None, :, np.arange(self.length).clip(max=signal.shape[1] - 1)]
         if lacking > 0:
             return np.empty((0, self.channels, self.length))
@@ -109,7 +114,7 @@ class Windowing(Stored):
 
 def _length_available(data: Dataset, lengths: np.ndarray) -> int:
     """The longest window that every recording fills; in a series, that every class fills."""
-    if data.kind != "series":
+    if not data.form.timed:
         return int(lengths.min())
     labels = np.zeros(len(data)) if data.labels is None else data.labels
     return int(min(lengths[labels == label].max() for label in set(labels)))

@@ -7,11 +7,13 @@ import numpy as np
 from rarefault import adaptation
 from rarefault.adaptation.inputs import spectrum_rows
 from rarefault.data import Dataset, Windowing, encode_labels
-from rarefault.diagnosis import envelope_view
-from rarefault.diagnosis.recipe import Recipe
-from rarefault.diagnosis.sampling import WINDOWS_AN_ANSWER, by_recording, window_samples
-from rarefault.errors import InputError, check_choice
+from rarefault.data.segments import by_recording, window_samples
+from rarefault.errors import InputError, check_choice, option
+from rarefault.kinds import Verdict
+from rarefault.kinds.recipe import Recipe
+from rarefault.kinds.vibration import envelope_view
 
+WINDOWS_AN_ANSWER = 32
 TRAINING_WINDOWS = 3000  # Of each domain, at most.
 ENVELOPE_WINDOWS, ENVELOPE_STEPS = 600, 300
 
@@ -30,10 +32,11 @@ class AdaptedRecipe(Recipe):
     steps: int | None
     preset: str
     random_state: int | None
+    windows_an_answer: int
     windowing_: Windowing
     envelope_: bool
     adapter_: Any
-    verdict_: str
+    verdict_: Verdict | None
 
     def __init__(
         self,
@@ -50,20 +53,23 @@ class AdaptedRecipe(Recipe):
         self.steps = steps
         self.preset = preset
         self.random_state = random_state
+        self.windows_an_answer = WINDOWS_AN_ANSWER
 
     def fit(self, data: Dataset, target: Dataset | None = None) -> Self:
         check_choice("view", self.view, ("auto", "raw", "envelope"))
-        if data.kind not in ("vibration", "current"):
-            raise InputError(f"--adapt works on vibration and currents, not on {data.kind} data.")
+        if not data.form.waveform:
+            raise InputError(f"{option('adapt')} needs waveforms, not {data.kind} data.")
         if target is None and self.method != "none":
-            raise InputError(f"--adapt {self.method} needs unlabelled recordings. Give --target.")
+            raise InputError(
+                f"{option('adapt', self.method)} needs {option('target')} to adapt to."
+            )
         both = data if target is None else Dataset.concat([data, target.without_labels()])
         self.windowing_ = Windowing.fit(both)
         self.envelope_ = self.view == "envelope" or (
             self.view == "auto" and envelope_view.suits(data, both)
         )
         self.classes_, codes = encode_labels(data.labels, len(data))
-        X, owners = self._training_windows(data)
+        X, recordings = self._training_windows(data)
         X_target = None if target is None else self._training_windows(target)[0]
         lines = envelope_view.LINES * self.envelope_
         # Between machines, raw samples say more about the machine than about the fault.
@@ -73,23 +79,24 @@ class AdaptedRecipe(Recipe):
         self.adapter_ = adaptation.make(
             self.method, self.random_state, given_lines=lines, **options
         )
-        self.adapter_.fit(X, codes[owners], X_target=X_target)
-        self.verdict_ = ""
+        self.adapter_.fit(X, codes[recordings], X_target=X_target)
+        self.verdict_ = None
         if X_target is not None and self.adapter_.adapted_:
             source, rows = spectrum_rows(X, lines), spectrum_rows(X_target, lines)
             said = self.adapter_.predict(X_target)
-            self.verdict_ = adaptation.judge(source, codes[owners], rows, said)
+            self.verdict_ = adaptation.judge(source, codes[recordings], rows, said)
         elif self.method != "none":
-            self.verdict_ = (
+            self.verdict_ = Verdict(
+                False,
+                False,
                 "not adapted: the target seems to be mostly of one class, or to lack several, "
-                "and aligning it would spread it over all of them"
+                "and aligning it would spread it over all of them",
             )
         return self
 
     @property
-    def harmless(self) -> bool:
-        """Whether it adapted, and the evidence shows no harm from that."""
-        return self.verdict_.startswith(adaptation.NO_HARM)
+    def verdict(self) -> Verdict | None:
+        return self.verdict_
 
     def probabilities(self, data: Dataset) -> np.ndarray:
         return self._mean_over_windows(self.adapter_.predict_proba, data)
@@ -103,8 +110,8 @@ class AdaptedRecipe(Recipe):
         return f"{name} on {'envelope spectra in orders' if self.envelope_ else 'raw windows'}"
 
     def _mean_over_windows(self, function: Any, data: Dataset) -> np.ndarray:
-        X, owners = self._windows(data, WINDOWS_AN_ANSWER, overlap=0)
-        return by_recording(function(X), owners)
+        X, recordings = self._windows(data, self.windows_an_answer, overlap=0)
+        return by_recording(function(X), recordings)
 
     def _training_windows(self, data: Dataset) -> tuple[np.ndarray, np.ndarray]:
         most = ENVELOPE_WINDOWS if self.envelope_ else TRAINING_WINDOWS
@@ -121,9 +128,9 @@ class AdaptedRecipe(Recipe):
             count = min(most, 1 + int(room / (spans[row] * (1 - overlap))))
             rows += [row] * count
             starts += np.linspace(0, room, count).astype(int).tolist()
-        stretches = data.cut(rows, starts, starts + spans[rows].astype(int))
-        X, owners = self.windowing_.cut(stretches)
-        X = X[np.searchsorted(owners, np.arange(len(stretches)))]
+        segments = data.cut(rows, starts, starts + spans[rows].astype(int))
+        X, recordings = self.windowing_.cut(segments)
+        X = X[np.searchsorted(recordings, np.arange(len(segments)))]
         if self.envelope_:
-            X = np.concatenate([X, envelope_view.lines(stretches)], axis=2)
+            X = np.concatenate([X, envelope_view.lines(segments)], axis=2)
         return X, np.array(rows)

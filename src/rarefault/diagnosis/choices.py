@@ -5,19 +5,11 @@ from typing import Any
 
 from rarefault import adaptation, classifiers, diagnosis, generators
 from rarefault.diagnosis.ensemble import Ensemble
-from rarefault.diagnosis.featured import default_recipes
-from rarefault.diagnosis.plain import WITHOUT_GENERATOR, PlainRecipe
-from rarefault.diagnosis.recipe import Recipe
-from rarefault.errors import InputError, check_choice
+from rarefault.diagnosis.stated import WITHOUT_GENERATOR, StatedRecipe
+from rarefault.errors import InputError, check_choice, option
+from rarefault.kinds import kind_of
+from rarefault.kinds.recipe import Recipe
 
-# Each kind's generator from the papers, which `effort="thorough"` tries.
-NEURAL = {
-    "table": "caae",
-    "current": "caae",
-    "vibration": "cwgan",
-    "transient": "lscgan",
-    "series": "ldcgan",
-}
 QUICK_GENERATORS = (*WITHOUT_GENERATOR, "oversample", "undersample", "smote", "adasyn")
 
 
@@ -36,9 +28,10 @@ def make_recipe(
 ) -> Recipe:
     """`augment` and `classifier` are names, or objects with `fit_resample` and with `fit`."""
     _check_names(augment, classifier, adapt, effort, view)
-    if unseen and kind != "vibration":
+    traits = kind_of(kind)
+    if unseen and not traits.simulates_faults:
         raise InputError(
-            f"--unseen grafts bearing defects onto vibration, and this is {kind} data."
+            f"{option('unseen')} needs the physics of a fault, and this is {kind} data."
         )
     if adapt != "auto":
         if (
@@ -47,26 +40,22 @@ def make_recipe(
             or classifier not in ("auto", "resnet")
         ):
             raise InputError(
-                f"--adapt {adapt} has its own classifier, and takes no --augment, --classifier or "
-                "--unseen. Leave out one or the other."
+                f"{option('adapt', adapt)} has its own classifier, and takes no "
+                f"{option('augment')}, {option('classifier')} or {option('unseen')}. Leave out "
+                "one or the other."
             )
         return diagnosis.AdaptedRecipe(adapt, view, steps=steps, random_state=random_state)
-    rows_classifier = "linear" if kind == "vibration" else "forest"
     if classifier != "auto" or augment not in ("auto", *WITHOUT_GENERATOR):
         augment = "weights" if augment == "auto" else augment
-        classifier = rows_classifier if classifier == "auto" else classifier
-        return PlainRecipe(augment, classifier, tuple(unseen), random_state, steps)
+        classifier = traits.classifier if classifier == "auto" else classifier
+        return StatedRecipe(augment, classifier, tuple(unseen), random_state, steps)
 
-    members: list[Recipe] = (
-        [diagnosis.VibrationRecipe(unseen=unseen, random_state=random_state)]
-        if kind == "vibration"
-        else default_recipes(kind, random_state)
-    )
+    members = traits.recipes(unseen, random_state)
     adapted: list[Recipe] = []
     if effort == "thorough":
-        judge = "cnn" if kind == "vibration" else rows_classifier
-        members.append(PlainRecipe(NEURAL[kind], judge, tuple(unseen), random_state, steps))
-        if has_target and kind == "vibration" and not unseen:
+        generator, judge = traits.generator, traits.generator_judge
+        members.append(StatedRecipe(generator, judge, tuple(unseen), random_state, steps))
+        if has_target and traits.rotating and not unseen:
             adapted.append(
                 diagnosis.AdaptedRecipe("maan", view, steps=steps, random_state=random_state)
             )
@@ -81,7 +70,7 @@ def as_ensemble(recipe: Recipe, adapts: bool, random_state: int | None) -> Ensem
         return recipe
     if adapts:
         return Ensemble([], [recipe], random_state=random_state)
-    slow = isinstance(recipe, PlainRecipe) and (
+    slow = isinstance(recipe, StatedRecipe) and (
         recipe.augment not in QUICK_GENERATORS or recipe.classifier in classifiers.ON_WINDOWS
     )
     return Ensemble([recipe], single_split=slow, random_state=random_state)

@@ -7,23 +7,23 @@ from typing import Self
 import numpy as np
 
 from rarefault.data import Dataset, Fold, folds
-from rarefault.diagnosis.describer import Describer
-from rarefault.diagnosis.distance import MOST_KEPT, Distance
-from rarefault.diagnosis.evidence import Evidence
-from rarefault.diagnosis.held_out import (
+from rarefault.data.held_out import (
     alarm_threshold,
     examples_needed,
-    held_out_stretches,
+    held_out_segments,
     where_possible,
 )
-from rarefault.diagnosis.recipe import Recipe
-from rarefault.diagnosis.sampling import by_recording, sample_windows, training_windows
-from rarefault.diagnosis.sensors import SensorCheck
+from rarefault.data.segments import by_recording, training_windows
 from rarefault.errors import InputError
+from rarefault.kinds import kind_of
+from rarefault.kinds.distance import MOST_KEPT, Distance
+from rarefault.kinds.extractor import FeatureExtractor
+from rarefault.kinds.recipe import Recipe
+from rarefault.kinds.sensors import SensorCheck
+from rarefault.kinds.usual_ranges import UsualRanges
 from rarefault.storage.fields import fitted
 
 FOLDS = 5
-STEEPNESS = 6  # The odds of "abnormal" are the score to this power.
 # Where the healthy data cannot set the threshold, it is this far beyond the farthest of them.
 MARGIN = 1.2
 UNTESTED_THRESHOLD = 3.0  # Standard deviations, where nothing can be held out.
@@ -38,9 +38,11 @@ class Detector(Recipe):
 
     false_alarms: float = 0.01
     random_state: int | None = None
-    describer_: Describer = fitted()
+    steepness: float = 6  # The odds of "abnormal" are the score to this power.
+    relative: bool = False  # Whether distances are taken over the spacing of the examples nearby.
+    extractor_: FeatureExtractor = fitted()
     distance_: Distance = fitted()
-    evidence_: Evidence = fitted()
+    ranges_: UsualRanges = fitted()
     tested_: int = fitted()
     split_: str = fitted()
     scales_: np.ndarray = fitted()
@@ -55,11 +57,11 @@ class Detector(Recipe):
         self.split_ = next(iter(splits[0].how.values())) if held else "not measurable"
         if not held:
             self.scales_, self.threshold_ = np.ones(1), UNTESTED_THRESHOLD
-            if self.describer_.heating:
+            if self.extractor_.residuals:
                 self.scales_ = _scales(self._departures(data))
             return self
         departures = np.concatenate(held)
-        self.scales_ = _scales(departures) if self.describer_.heating else np.ones(1)
+        self.scales_ = _scales(departures) if self.extractor_.residuals else np.ones(1)
         distances = np.linalg.norm(departures / self.scales_, axis=1)
         beyond_all = max(MARGIN * float(distances.max()), 1.0)
         self.threshold_ = alarm_threshold(distances, self.false_alarms) or beyond_all
@@ -67,16 +69,15 @@ class Detector(Recipe):
 
     def probabilities(self, data: Dataset) -> np.ndarray:
         distances = np.linalg.norm(self._departures(data) / self.scales_, axis=1)
-        odds = (distances / self.threshold_).clip(max=1e30) ** STEEPNESS
+        odds = (distances / self.threshold_).clip(max=1e30) ** self.steepness
         return np.c_[odds, np.ones(len(odds))] / (1 + odds[:, None])
 
-    @staticmethod
-    def scores_from(probabilities: np.ndarray) -> np.ndarray:
+    def scores_from(self, probabilities: np.ndarray) -> np.ndarray:
         """The distance from healthy data as a multiple of the threshold."""
-        return (probabilities[:, 0] / probabilities[:, 1]) ** (1 / STEEPNESS)
+        return (probabilities[:, 0] / probabilities[:, 1]) ** (1 / self.steepness)
 
     def reasons(self, data: Dataset, picks: np.ndarray) -> list[str]:
-        quoted = self.evidence_.reasons(self.describer_.mean_readings(data), None)
+        quoted = self.ranges_.reasons(self.extractor_.mean_readings(data), None)
         openings = ("unlike the healthy data", "like the healthy data")
         return [
             f"{openings[pick]}; {text}".strip("; ")
@@ -84,27 +85,26 @@ class Detector(Recipe):
         ]
 
     def describe(self) -> str:
-        heating, names = self.describer_.heating, np.array(self.describer_.channels)
-        if heating is None:
-            return "detector: distance from the healthy examples"
-        followers, drivers = (", ".join(names[at]) for at in (heating.followers, heating.drivers))
-        return f"detector: residuals of {followers}, predicted from {drivers}"
+        if residuals := self.extractor_.residuals:
+            return f"detector: residuals of {residuals}"
+        return "detector: distance from the healthy examples"
 
     def _learn(self, data: Dataset) -> Self:
         rng, codes = np.random.default_rng(self.random_state), np.zeros(len(data), int)
-        self.describer_ = describer = Describer.fit(data)
-        X, codes = training_windows(describer.windowing, data, codes, MOST_KEPT // 2, rng, 0.5)
-        describer.specialise(X, rng)
-        rows = describer.levels(X)
-        self.distance_ = Distance.fit(rows, whiten=True, tolerances=describer.tolerances(rows))
-        self.evidence_ = Evidence.fit(describer.readings(X), codes, np.array([True]), "healthy")
+        self.extractor_ = extractor = kind_of(data.kind).fit_extractor(data)
+        self.relative = extractor.kind.uneven_density
+        X, codes = training_windows(extractor.windowing, data, codes, MOST_KEPT // 2, rng, 0.5)
+        extractor.specialise(X, rng)
+        rows = extractor.levels(X)
+        self.distance_ = Distance.fit(rows, whiten=True, tolerances=extractor.kind.tolerances(rows))
+        self.ranges_ = UsualRanges.fit(extractor.readings(X), codes, np.array([True]), "healthy")
         return self
 
     def _held_out(self, data: Dataset, splits: list[Fold]) -> Iterator[np.ndarray]:
         rng = np.random.default_rng(self.random_state)
-        sensors = SensorCheck.fit(data, rng) if data.kind == "series" else None
+        sensors = SensorCheck.fit(data, rng) if data.form.timed else None
         for fold in splits:
-            test = held_out_stretches(fold.test, examples_needed(self.false_alarms))[0]
+            test = held_out_segments(fold.test, examples_needed(self.false_alarms))[0]
             if sensors:  # A standstill gets no answer, so it has no say in the threshold.
                 test = test.take(sensors.problems(test) == "")
             refitted = replace(self)._learn(fold.train)
@@ -114,13 +114,12 @@ class Detector(Recipe):
 
     def _departures(self, data: Dataset) -> np.ndarray:
         """For each example, a column for each watched temperature, or else one distance."""
-        X, owners = sample_windows(self.describer_.windowing, data)
-        rows = self.describer_.levels(X)
-        if self.describer_.heating:
-            return by_recording(np.abs(rows), owners)
-        # Operations come in kinds, such as two directions of a stroke, and some vary much more.
-        measure = self.distance_.relative if data.kind == "transient" else self.distance_.measure
-        return by_recording(measure(rows), owners)[:, None]
+        X, recordings = self.extractor_.windows(data)
+        rows = self.extractor_.levels(X)
+        if self.extractor_.residuals:
+            return by_recording(np.abs(rows), recordings)
+        measure = self.distance_.relative if self.relative else self.distance_.measure
+        return by_recording(measure(rows), recordings)[:, None]
 
 
 def _scales(departures: np.ndarray) -> np.ndarray:

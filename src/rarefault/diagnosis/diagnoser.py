@@ -59,10 +59,8 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
     @property
     def n_features_in_(self) -> int:
         """Columns of a table, or channels of a signal."""
-        describer = self._model().profile.describer
-        return (
-            len(describer.table.columns.names) if describer.table else describer.windowing.channels
-        )
+        extractor = self._model().profile.extractor
+        return len(extractor.columns or extractor.channels)
 
     def predict(self, X: Any) -> np.ndarray:
         """A label for each example; None where `diagnose` would state a problem."""
@@ -118,12 +116,12 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         if isinstance(X, Dataset):
             return X
         model = self._model()
-        if (table := model.profile.describer.table) and not isinstance(X, pd.DataFrame):
-            names = table.columns.names
+        if (columns := model.profile.extractor.columns) and not isinstance(X, pd.DataFrame):
+            names = list(columns)
             if np.ndim(X) != 2 or np.shape(X)[1] != len(names):
                 raise shape_error(self, np.shape(X)[1:], (len(names),))
             X = pd.DataFrame(X, columns=names)
-        return Dataset.from_arrays(X, kind=model.intake.kind, rate=model.intake.rate)
+        return Dataset.from_arrays(X, kind=model.schema.kind, rate=model.schema.rate)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

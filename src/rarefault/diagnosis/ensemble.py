@@ -7,9 +7,11 @@ from typing import Self
 import numpy as np
 
 from rarefault.data import Dataset, folds
-from rarefault.diagnosis.held_out import STRETCHES_A_CLASS, HeldOut, hold_out
-from rarefault.diagnosis.recipe import Recipe
-from rarefault.diagnosis.sampling import class_weights
+from rarefault.data.held_out import SEGMENTS_A_CLASS
+from rarefault.data.segments import class_weights
+from rarefault.diagnosis.held_out import HeldOut, hold_out
+from rarefault.kinds import Verdict
+from rarefault.kinds.recipe import Recipe
 
 SMOOTHING = 1e-3  # No recipe can rule a class out on its own.
 PRIOR_SPREAD = 0.7
@@ -26,6 +28,7 @@ class Ensemble(Recipe):
     members, one fold is tested.
     """
 
+    smoothing: float
     fitted_: list[Recipe]
     members: list[Recipe]
     adapted: list[Recipe]
@@ -42,6 +45,7 @@ class Ensemble(Recipe):
     ) -> None:
         self.members, self.adapted = list(members), list(adapted)
         self.single_split, self.random_state = single_split, random_state
+        self.smoothing = SMOOTHING
 
     def fit(self, data: Dataset, target: Dataset | None = None) -> Self:
         if len(self.members) == 1 and not self.adapted:
@@ -51,9 +55,10 @@ class Ensemble(Recipe):
         return self
 
     def fit_and_test(
-        self, data: Dataset, target: Dataset | None = None, most: int = STRETCHES_A_CLASS
+        self, data: Dataset, target: Dataset | None = None, most: int = SEGMENTS_A_CLASS
     ) -> tuple[HeldOut, np.ndarray] | None:
         """Fit, and return the members' held-out answers with the weights that they were given."""
+        data = data.remembering()
         self._fit_members(data, target)
         splits = folds(data, seed=self.random_state) if self.members else []
         if self.single_split:
@@ -72,7 +77,11 @@ class Ensemble(Recipe):
 
     def examine(self, data: Dataset) -> tuple[np.ndarray, Callable[[np.ndarray], list[str]]]:
         probabilities, reasons = zip(*(r.examine(data) for r in self.fitted_), strict=True)
-        return pooled(np.stack(probabilities, axis=1), self.weights_), reasons[0]
+        return pooled(np.stack(probabilities, axis=1), self.weights_, self.smoothing), reasons[0]
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return next((recipe.verdict for recipe in self.fitted_[::-1] if recipe.verdict), None)
 
     def probabilities(self, data: Dataset) -> np.ndarray:
         return self.examine(data)[0]
@@ -88,14 +97,18 @@ class Ensemble(Recipe):
 
     def _fit_members(self, data: Dataset, target: Dataset | None) -> None:
         fitted = [deepcopy(r).fit(data, target) for r in [*self.members, *self.adapted]]
-        self.fitted_ = [recipe for recipe in fitted if recipe.harmless] or fitted
+        self.fitted_ = [
+            recipe for recipe in fitted if not recipe.verdict or recipe.verdict.harmless
+        ] or fitted
         self.classes_ = self.fitted_[0].classes_
         self.weights_ = np.full(len(self.fitted_), 1 / len(self.fitted_))
 
 
-def pooled(probabilities: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """One row of probabilities from (examples, recipes, classes)."""
-    odds = np.exp(weights @ np.log(probabilities + SMOOTHING))
+def pooled(
+    probabilities: np.ndarray, weights: np.ndarray, smoothing: float = SMOOTHING
+) -> np.ndarray:
+    """The log-linear pool: one row of probabilities from (examples, recipes, classes)."""
+    odds = np.exp(weights @ np.log(probabilities + smoothing))
     return odds / odds.sum(1, keepdims=True)
 
 
@@ -128,8 +141,8 @@ def best_weights(held: HeldOut, rows: np.ndarray | slice = slice(None)) -> np.nd
     return kept * weights.sum() / kept.sum()
 
 
-def unflattered(held: HeldOut) -> np.ndarray:
-    """The held-out probabilities, each pooled with weights chosen on other examples alone."""
+def nested_probabilities(held: HeldOut) -> np.ndarray:
+    """Nested cross-validation: each is pooled with weights chosen on other examples alone."""
     parts = held.folds if np.ptp(held.folds) else np.unique_inverse(held.recordings)[1] % 2
     result = np.empty_like(held.probabilities[:, 0])
     for part in np.unique(parts):

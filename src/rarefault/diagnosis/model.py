@@ -8,15 +8,15 @@ import pandas as pd
 
 from rarefault import io
 from rarefault.data import Dataset, Windowing
+from rarefault.data.held_out import where_possible
+from rarefault.data.segments import segments, window_samples
 from rarefault.diagnosis.detector import Detector
-from rarefault.diagnosis.held_out import where_possible
-from rarefault.diagnosis.intake import Intake
 from rarefault.diagnosis.profile import Profile
-from rarefault.diagnosis.recipe import Recipe
-from rarefault.diagnosis.sampling import WHOLE_KINDS, stretches, window_samples
-from rarefault.diagnosis.sensors import SensorCheck
+from rarefault.diagnosis.schema import InputSchema
 from rarefault.diagnosis.summary import summary_text
-from rarefault.errors import InputError
+from rarefault.errors import InputError, option
+from rarefault.kinds.recipe import Recipe
+from rarefault.kinds.sensors import SensorCheck
 from rarefault.storage.stored import Stored
 
 BATCH_SAMPLES, BATCH_ROWS = 4_000_000, 20_000
@@ -30,24 +30,24 @@ class Model(Stored):
     """
 
     options: dict[str, Any]
-    intake: Intake
+    schema: InputSchema
     sensors: SensorCheck | None
     profile: Profile
     recipe: Recipe
     healthy: np.ndarray
     threshold: float | None
-    findings: dict[str, Any]
+    results: dict[str, Any]
 
     @property
     def windowing(self) -> Windowing:
-        return self.profile.describer.windowing
+        return self.profile.extractor.windowing
 
     def facts(self) -> dict[str, Any]:
         """What the model expects and scored, as plain data."""
-        return self.findings
+        return self.results
 
     def summary(self) -> str:
-        return summary_text(self.findings)
+        return summary_text(self.results)
 
     def diagnose(self, data: Dataset, every: float | None = None) -> pd.DataFrame:
         """The answers table. It is an error if none of the examples suits the model."""
@@ -56,24 +56,26 @@ class Model(Stored):
         return answers
 
     def cut(self, data: Dataset, every: float | None) -> Dataset:
-        """Stretches of `every` seconds with their `start` and `end`; a series is always cut."""
-        if every is None and data.kind != "series":
+        """Segments of `every` seconds with their `start` and `end`; a series is always cut."""
+        if every is None and not data.form.timed:
             return data
-        if data.kind in WHOLE_KINDS:
-            raise InputError(f"--every cuts long recordings, and a {data.kind} is answered whole.")
+        if data.form.whole:
+            raise InputError(
+                f"{option('every')} cuts long recordings, and a {data.kind} is answered whole."
+            )
         rates, needed = data.numbers("rate"), window_samples(self.windowing, data)
         samples = needed if every is None else np.nan_to_num(np.round(every * rates), nan=2**62)
         if every is not None and (not 0 < every < 1e9 or (samples < needed).any()):
             shortest = self.windowing.length / (self.windowing.rate or 1)
             raise InputError(
-                f"--every {every:g} cannot hold a window. Give {shortest:.3g} s or more."
+                f"{option('every', every)} cannot hold a window. Give {shortest:.3g} s or more."
             )
-        pieces, owners = stretches(data, samples)
+        pieces, recordings = segments(data, samples)
         seconds = pieces.seconds
-        if data.kind == "series" and "start" in pieces.info:
+        if data.form.timed and "start" in pieces.info:
             start, lasting = pieces.info["start"], pd.to_timedelta(seconds, unit="s").round("ms")
         else:
-            start, lasting = pieces.info["first_sample"] / rates[owners], seconds
+            start, lasting = pieces.info["first_sample"] / rates[recordings], seconds
         return replace(pieces, info=pieces.info.assign(_start=start, _end=start + lasting))
 
     def answer(self, data: Dataset) -> tuple[pd.DataFrame, np.ndarray]:
@@ -81,7 +83,7 @@ class Model(Stored):
         identity = io.identity(data).assign(
             **{name: data.info[f"_{name}"] for name in ("start", "end") if f"_{name}" in data.info}
         )
-        data, problems = self.intake.conform(data)
+        data, problems = self.schema.conform(data)
         usable = problems == ""
         problems[usable] = self._faults_of_measuring(data.take(usable))
         data = replace(data, info=data.info.assign(file="it"))  # What messages call an example.
@@ -102,7 +104,7 @@ class Model(Stored):
     def _faults_of_measuring(self, data: Dataset) -> np.ndarray:
         if self.sensors:
             return self.sensors.problems(data)
-        names = self.findings["columns"]
+        names = self.results["columns"]
         if missing := [name for name in names if name not in data.table]:
             raise InputError(f"The table lacks these columns: {', '.join(map(str, missing))}.")
         return np.where(data.table[names].isna().all(axis=1), "all of its features are empty", "")
@@ -114,10 +116,9 @@ class Model(Stored):
         picks = decide(probabilities, self.healthy, self.threshold)
         reasons = explain(picks)
         if not any(reasons):
-            readings = self.profile.describer.mean_readings(data)
-            reasons = self.profile.evidence.reasons(readings, picks)
-        if table := self.profile.describer.table:
-            reasons = _noting_gaps(reasons, table.unexpected_gaps(data.table))
+            readings = self.profile.extractor.mean_readings(data)
+            reasons = self.profile.ranges.reasons(readings, picks)
+        reasons = _noting_gaps(reasons, self.profile.extractor.unexpected_gaps(data))
         return self._frame(picks, probabilities, novel, reasons)
 
     def _frame(
@@ -129,7 +130,7 @@ class Model(Stored):
             "confidence": probabilities[np.arange(len(picks)), picks],
         }
         if isinstance(self.recipe, Detector):
-            columns["score"] = Detector.scores_from(probabilities)
+            columns["score"] = self.recipe.scores_from(probabilities)
         columns |= {f"p_{label}": p for label, p in zip(classes, probabilities.T, strict=True)}
         columns |= {"novel": pd.array(novel, "boolean"), "reason": pd.array(reasons, "str")}
         return pd.DataFrame(columns)
@@ -153,7 +154,7 @@ def require_usable(answers: pd.DataFrame, usable: np.ndarray, source: object = "
 
 
 def _batches(data: Dataset, rows: np.ndarray) -> list[np.ndarray]:
-    sizes = np.array([data.signals[row].size for row in rows]) if data.kind != "table" else None
+    sizes = np.array([data.signals[row].size for row in rows]) if not data.form.tabular else None
     filled = (
         np.arange(len(rows)) // BATCH_ROWS if sizes is None else sizes.cumsum() // BATCH_SAMPLES
     )

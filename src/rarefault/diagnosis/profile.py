@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from rarefault.data import Dataset
-from rarefault.diagnosis.describer import Describer
-from rarefault.diagnosis.distance import MOST_KEPT, Distance
-from rarefault.diagnosis.evidence import Evidence
-from rarefault.diagnosis.sampling import by_recording, sample_windows, training_windows
+from rarefault.data.segments import by_recording, sample_windows, training_windows
+from rarefault.kinds import kind_of
+from rarefault.kinds.distance import MOST_KEPT, Distance
+from rarefault.kinds.extractor import FeatureExtractor
+from rarefault.kinds.usual_ranges import UsualRanges
 from rarefault.storage.stored import Stored
 
 MOST_WINDOWS = 600
-WINDOWS_A_RECORDING = 8
 NOVEL_MARGIN, LEAST_NOVEL = 1.5, 1.0
 
 
@@ -22,10 +22,11 @@ NOVEL_MARGIN, LEAST_NOVEL = 1.5, 1.0
 class Profile(Stored):
     """Tells whether an example is novel, and quotes the readings behind an answer."""
 
-    describer: Describer
+    extractor: FeatureExtractor
     distance: Distance
     novel_beyond: float
-    evidence: Evidence
+    ranges: UsualRanges
+    windows_a_recording: int = 8
 
     @classmethod
     def fit(
@@ -45,17 +46,17 @@ class Profile(Stored):
         if target is not None:  # It is familiar too, as a class beyond the others.
             data = Dataset.concat([data, target])
             codes = np.r_[codes, np.full(len(target), len(classes))]
-        describer = Describer.fit(data)
-        most = (MOST_KEPT if data.kind == "table" else MOST_WINDOWS) // len(set(codes))
-        X, codes = training_windows(describer.windowing, data, codes, most, rng)
-        rows = describer.levels(X)
-        distance = Distance.fit(rows, whiten=False, tolerances=describer.tolerances(rows))
+        extractor = kind_of(data.kind).fit_extractor(data)
+        most = (MOST_KEPT if data.form.tabular else MOST_WINDOWS) // len(set(codes))
+        X, codes = training_windows(extractor.windowing, data, codes, most, rng)
+        rows = extractor.levels(X)
+        distance = Distance.fit(rows, whiten=False, tolerances=extractor.kind.tolerances(rows))
         limit = max(NOVEL_MARGIN * np.quantile(distance.spacings, 0.99), LEAST_NOVEL)
         labelled = codes < len(classes)
-        evidence = Evidence.fit(describer.readings(X[labelled]), codes[labelled], normal, name)
-        return cls(describer, distance, float(limit), evidence)
+        ranges = UsualRanges.fit(extractor.readings(X[labelled]), codes[labelled], normal, name)
+        return cls(extractor, distance, float(limit), ranges)
 
     def novel(self, data: Dataset) -> np.ndarray:
-        X, owners = sample_windows(self.describer.windowing, data, WINDOWS_A_RECORDING)
-        distances = self.distance.measure(self.describer.levels(X))
-        return by_recording(distances, owners) > self.novel_beyond
+        X, recordings = sample_windows(self.extractor.windowing, data, self.windows_a_recording)
+        distances = self.distance.measure(self.extractor.levels(X))
+        return by_recording(distances, recordings) > self.novel_beyond

@@ -4,6 +4,8 @@ from typing import Any
 
 from rich.cells import cell_len
 
+from rarefault.data import form_of
+
 MOST_NAMED = 12
 
 
@@ -46,7 +48,9 @@ def _input(facts: dict[str, Any]) -> str:
     if facts["unit"]:
         parts.append(f"in {facts['unit']}")
     if rate := facts["rate"]:
-        parts.append(f"a row every {1 / rate:g} s" if facts["kind"] == "series" else f"{rate:g} Hz")
+        parts.append(
+            f"a row every {1 / rate:g} s" if form_of(facts["kind"]).timed else f"{rate:g} Hz"
+        )
     if facts["window"]:
         parts.append(f"windows of {facts['window']}")
     if facts["rpm"]:
@@ -56,7 +60,7 @@ def _input(facts: dict[str, Any]) -> str:
 
 def _class_rows(facts: dict[str, Any]) -> list[list[str]]:
     held = facts["held_out"] or {"recall": {}}
-    examples = {"table": "rows", "series": "stretches"}.get(facts["kind"], "recordings")
+    examples = f"{form_of(facts['kind']).noun}s"
     rows = [["class", examples, "held-out recall", "tested", "split by"]]
     for label, count in facts["classes"].items():
         figures = ["not measurable", "", ""]

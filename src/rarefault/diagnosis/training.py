@@ -1,4 +1,4 @@
-"""Fitting a Model: its recipe, its checks, and the findings that its summary reports."""
+"""Fitting a Model: its recipe, its checks, and the facts that its summary reports."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 
 from rarefault.data import Dataset, draw_seed, encode_labels
-from rarefault.diagnosis import findings
+from rarefault.data.held_out import SEGMENTS_A_CLASS, alarm_threshold, examples_needed
+from rarefault.diagnosis import facts
 from rarefault.diagnosis.choices import as_ensemble, make_recipe
 from rarefault.diagnosis.detector import Detector
-from rarefault.diagnosis.ensemble import Ensemble, pooled, unflattered
-from rarefault.diagnosis.held_out import STRETCHES_A_CLASS, alarm_threshold, examples_needed
-from rarefault.diagnosis.intake import Intake
+from rarefault.diagnosis.ensemble import Ensemble, nested_probabilities, pooled
 from rarefault.diagnosis.model import Model, decide
 from rarefault.diagnosis.profile import Profile
-from rarefault.diagnosis.recipe import Recipe
-from rarefault.diagnosis.sensors import SensorCheck
+from rarefault.diagnosis.schema import InputSchema
 from rarefault.diagnosis.summary import alarm_note
-from rarefault.errors import InputError, warn
+from rarefault.errors import InputError, option, warn
+from rarefault.kinds.recipe import Recipe
+from rarefault.kinds.sensors import SensorCheck
 
 MOST_NAMED = 3
 
@@ -29,24 +29,28 @@ def train(data: Dataset, target: Dataset | None, options: dict[str, Any]) -> Mod
     options = _plain(options)
     rate, seed, adapt = options["false_alarms"], options["random_state"], options["adapt"]
     if rate is not None and not 0 < rate < 1:
-        raise InputError(f"--false-alarms is a share between 0 and 1, such as 0.01, not {rate}.")
+        raise InputError(
+            f"{option('false_alarms')} is a share between 0 and 1, such as 0.01, not {rate}."
+        )
     if adapt != "auto" and target is None:
-        raise InputError(f"--adapt {adapt} needs --target: unlabelled data to adapt to.")
+        raise InputError(
+            f"{option('adapt', adapt)} needs {option('target')}: unlabelled data to adapt to."
+        )
     chosen = {name: value for name, value in options.items() if name != "false_alarms"}
     recipe = make_recipe(data.kind, **chosen, has_target=target is not None)
 
-    intake, rng, sensors = Intake.fit(data), np.random.default_rng(seed), None
-    data = _labelled(intake.require(data))
-    target = None if target is None else intake.require(target.without_labels())
+    schema, rng, sensors = InputSchema.fit(data), np.random.default_rng(seed), None
+    data = _labelled(schema.require(data))
+    target = None if target is None else schema.require(target.without_labels())
     detecting = data.info["label"].nunique() == 1 and not options["unseen"]
-    if data.kind != "table":
+    if not data.form.tabular:
         sensors = SensorCheck.fit(data if target is None else Dataset.concat([data, target]), rng)
         data = _without_bad_recordings(data, sensors, detecting)
 
     if detecting:
         data = replace(data, info=data.info.assign(label="healthy"))
         recipe = detector = _fit_detector(data, options)
-        threshold, results = None, findings.of_detector(detector)
+        threshold, results = None, facts.of_detector(detector)
     else:
         recipe = ensemble = as_ensemble(recipe, adapt != "auto", seed)
         threshold, results = _fit_classifier(ensemble, data, target, rate)
@@ -55,8 +59,8 @@ def train(data: Dataset, target: Dataset | None, options: dict[str, Any]) -> Mod
 
     healthy = _healthy(recipe, data)
     profile = Profile.fit(data, target, recipe.classes_, healthy, rng)
-    model = Model(options, intake, sensors, profile, recipe, healthy, threshold, {})
-    model.findings = findings.of_model(model, data, target, results)
+    model = Model(options, schema, sensors, profile, recipe, healthy, threshold, {})
+    model.results = facts.of_model(model, data, target, results)
     return model
 
 
@@ -72,8 +76,9 @@ def _plain(options: dict[str, Any]) -> dict[str, Any]:
 def _fit_detector(data: Dataset, options: dict[str, Any]) -> Detector:
     if any(options[name] != "auto" for name in ("augment", "classifier", "adapt")):
         raise InputError(
-            "The data holds one class, so only a detector can be fitted. Leave out --augment, "
-            "--classifier and --adapt, or name the column of classes with --label."
+            "The data holds one class, so only a detector can be fitted. Leave out "
+            f"{option('augment')}, {option('classifier')} and {option('adapt')}, or name the "
+            f"column of classes with {option('label')}."
         )
     rate = options["false_alarms"] or Detector.false_alarms
     return Detector(rate, options["random_state"]).fit(data)
@@ -84,11 +89,13 @@ def _fit_classifier(
 ) -> tuple[float | None, dict[str, Any]]:
     """The threshold for `rate`, and the held-out results."""
     if rate is not None and "healthy" not in data.meanings().values():
-        raise InputError("--false-alarms needs to know which label is healthy. Give --healthy.")
-    most = max(STRETCHES_A_CLASS, examples_needed(rate) if rate else 0)
+        raise InputError(
+            f"{option('false_alarms')} needs the healthy label. Give {option('healthy')}."
+        )
+    most = max(SEGMENTS_A_CLASS, examples_needed(rate) if rate else 0)
     tested = ensemble.fit_and_test(data, target, most)
     if tested is None:
-        return None, {"held_out": None, "false_alarms": findings.alarms(rate, 0)}
+        return None, {"held_out": None, "false_alarms": facts.alarms(rate, 0)}
     (held, weights), healthy = tested, _healthy(ensemble, data)
 
     def threshold_for(probabilities: np.ndarray) -> float | None:
@@ -98,11 +105,11 @@ def _fit_classifier(
         found = alarm_threshold(scores, rate)
         return max(float(scores.max()), 0.5) if found is None else found
 
-    fair = unflattered(held)
+    fair = nested_probabilities(held)
     picks = decide(fair, healthy, threshold_for(fair))
     return threshold_for(pooled(held.probabilities, weights)), {
-        "held_out": findings.of_held_out(held, picks, ensemble.classes_),
-        "false_alarms": findings.alarms(rate, int(healthy[held.codes].sum())),
+        "held_out": facts.of_held_out(held, picks, ensemble.classes_),
+        "false_alarms": facts.alarms(rate, int(healthy[held.codes].sum())),
     }
 
 
@@ -111,7 +118,8 @@ def _labelled(data: Dataset) -> Dataset:
     if "label" not in data.info or data.info["label"].isna().all():
         if texts := data.table.select_dtypes(exclude="number").columns.tolist():
             warn(
-                f"All rows are taken as healthy. If '{texts[0]}' is the class, give it as --label."
+                "All rows are taken as healthy. If a column is the class, name it, as in "
+                f"{option('label', texts[0])}."
             )
         return replace(data, info=data.info.assign(label="healthy"))
     classes, _ = encode_labels(data.labels, len(data))

@@ -21,14 +21,14 @@ def shortcuts(data: Dataset) -> list[str]:
     splits = folds(data)
     found = list(_repeats(data, splits))
     if data.labels is not None and data.info["label"].nunique() > 1:
-        found += _giveaway_columns(data, splits) if data.kind == "table" else _tied_facts(data)
+        found += _giveaway_columns(data, splits) if data.form.tabular else _tied_facts(data)
         found += _lone_sources(data, splits)
     return found
 
 
 def _repeats(data: Dataset, splits: list[Fold]) -> Iterator[str]:
     twins = duplicates(data)
-    noun = "rows" if data.kind == "table" else "recordings"
+    noun = f"{data.form.noun}s"
     if not (repeats := int(pd.Series(twins).duplicated().sum())):
         return
     yield (
@@ -48,7 +48,7 @@ def _repeats(data: Dataset, splits: list[Fold]) -> Iterator[str]:
 
 def _tied_facts(data: Dataset) -> Iterator[str]:
     facts = {"sampling rate": data.numbers("rate"), "shaft speed": data.numbers("rpm")}
-    if data.kind != "series":  # Its stretches end at gaps and at changes of label.
+    if not data.form.timed:  # Its segments end at gaps and at changes of label.
         facts["length"] = data.lengths
     members = data.info.groupby("label", observed=True).indices
     for name, values in facts.items():
@@ -108,7 +108,7 @@ def _own_value(ranks: np.ndarray, codes: np.ndarray) -> np.ndarray:
 
 def _lone_sources(data: Dataset, splits: list[Fold]) -> Iterator[str]:
     how = splits[0].how if splits else dict.fromkeys(data.info["label"], NOT_MEASURABLE)
-    noun = "row" if data.kind == "table" else "recording"
+    noun = data.form.noun
     if lone := [label for label in how if how[label] in ("time", NOT_MEASURABLE)]:
         yield (
             f"A single {noun} stands for {listed(lone)}, so a model can learn that {noun} instead "

@@ -21,7 +21,7 @@ def paper_table(samples: Samples, rng: np.random.Generator) -> pd.DataFrame:
 
     Either is compared with one half of the real examples; `real` is the other half.
     """
-    if samples.windowing.kind == "table":
+    if samples.windowing.form.tabular:
         return _classifier_table(samples, rng)
     rows = []
     for label, (reference, real, synthetic) in _thirds(samples, rng).items():
@@ -33,7 +33,7 @@ def paper_table(samples: Samples, rng: np.random.Generator) -> pd.DataFrame:
 def paper_matrices(samples: Samples, rng: np.random.Generator) -> dict[str, pd.DataFrame]:
     """For transients, the LSCGAN paper's likeness of each real class (rows) to each other class."""
     thirds = _thirds(samples, rng)
-    if samples.windowing.kind != "transient" or not thirds:
+    if not samples.windowing.form.whole or samples.windowing.form.tabular or not thirds:
         return {}
     reference, real, synthetic = (
         _labelled({label: sides[side] for label, sides in thirds.items()}) for side in range(3)
@@ -60,9 +60,9 @@ def _thirds(samples: Samples, rng: np.random.Generator) -> dict[Any, list[np.nda
 
 def _measures(reference: np.ndarray, X: np.ndarray, samples: Samples) -> dict[str, float]:
     spread = {"spread": paper_measures.spread(X)}
-    if samples.windowing.kind == "transient":
+    if samples.windowing.form.whole:
         return spread
-    if samples.windowing.kind == "series":
+    if samples.windowing.form.timed:
         return spread | _series_measures(reference, X, samples.names)
     distances = paper_measures.frechet_distance(reference[:FRECHET_PAIRS], X[:FRECHET_PAIRS])
     distance = distances.mean()

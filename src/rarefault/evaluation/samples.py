@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from sklearn.preprocessing import QuantileTransformer
 
-from rarefault import features
 from rarefault.data import Columns, Dataset, Windowing, encode_labels
 from rarefault.errors import InputError
 from rarefault.evaluation.uncertainty import independent_blocks
+from rarefault.kinds import kind_of
 
 MOST_SUMMARISED = 300  # Examples a class, which bounds the time that the forests take.
 FEWEST_BLOCKS = 4
@@ -56,7 +56,7 @@ def draw_samples(real: Dataset, synthetic: Dataset, rng: np.random.Generator) ->
         real, synthetic = (_with_facts(data, label=UNLABELLED) for data in (real, synthetic))
     _check_comparable(real, synthetic)
     windowing = Windowing.fit(real)
-    if real.kind == "table":
+    if real.form.tabular:
         columns = Columns.fit(real.table)
         names = columns.names
     else:
@@ -66,9 +66,9 @@ def draw_samples(real: Dataset, synthetic: Dataset, rng: np.random.Generator) ->
         names = list(real.channels or (f"channel {n + 1}" for n in range(windowing.channels)))
     sides = []
     for data in (real, synthetic):
-        X, owners = windowing.cut(data)
-        X = columns.encode(X) if real.kind == "table" else X
-        sides.append(_by_class(data, X, owners, windowing, rng))
+        X, recordings = windowing.cut(data)
+        X = columns.encode(X) if real.form.tabular else X
+        sides.append(_by_class(data, X, recordings, windowing, rng))
     return Samples(windowing, [str(name) for name in names], *sides)
 
 
@@ -105,13 +105,17 @@ def _fitting_both(real: Windowing, synthetic: Windowing) -> Windowing:
 
 
 def _by_class(
-    data: Dataset, X: np.ndarray, owners: np.ndarray, windowing: Windowing, rng: np.random.Generator
+    data: Dataset,
+    X: np.ndarray,
+    recordings: np.ndarray,
+    windowing: Windowing,
+    rng: np.random.Generator,
 ) -> dict[Any, Sample]:
-    blocks = independent_blocks(data, owners, FEWEST_BLOCKS)
-    labels = data.info["label"].to_numpy()[owners]
+    blocks = independent_blocks(data, recordings, FEWEST_BLOCKS)
+    labels = data.info["label"].to_numpy()[recordings]
     samples = {}
-    for label, members in pd.Series(owners).groupby(labels).indices.items():
+    for label, members in pd.Series(recordings).groupby(labels).indices.items():
         kept = np.sort(rng.permutation(members)[:MOST_SUMMARISED])
-        summary = X[kept] if X.ndim == 2 else features.summarise(data.kind, X[kept], windowing.rate)
+        summary = X[kept] if X.ndim == 2 else kind_of(data.kind).features(X[kept], windowing.rate)
         samples[label] = Sample(X[members], summary, blocks[kept])
     return samples

@@ -19,8 +19,8 @@ LEVEL = 0.95
 SHARED_TRAINING = 2
 
 
-def independent_blocks(data: Dataset, owners: np.ndarray, fewest: int = 2) -> np.ndarray:
-    """A block number for each window or stretch, where `owners` are their rows in `data`.
+def independent_blocks(data: Dataset, recordings: np.ndarray, fewest: int = 2) -> np.ndarray:
+    """A block number for each window or segment, where `recordings` are their rows in `data`.
 
     A class with under `fewest` groups or recordings is cut into consecutive parts instead.
     """
@@ -28,9 +28,9 @@ def independent_blocks(data: Dataset, owners: np.ndarray, fewest: int = 2) -> np
     by_row = np.zeros(len(data), int)
     for number, fold in enumerate(splits):
         by_row[fold.test_rows] = number
-    blocks, used = by_row[owners], 0
+    blocks, used = by_row[recordings], 0
     labels = np.zeros(len(data)) if data.labels is None else data.labels
-    for label, members in pd.Series(owners).groupby(labels[owners]).indices.items():
+    for label, members in pd.Series(recordings).groupby(labels[recordings]).indices.items():
         numbers = pd.factorize(blocks[members])[0]
         if numbers.max() + 1 < fewest:
             numbers = np.arange(len(members)) * min(2 * fewest, len(members)) // len(members)

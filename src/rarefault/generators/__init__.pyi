@@ -2,7 +2,6 @@ from .base import Generator as Generator
 from .caae import CAAE as CAAE
 from .cwgan import CWGAN as CWGAN
 from .gan import GAN as GAN
-from .graft import graft as graft
 from .ldcgan import DCGAN as DCGAN
 from .ldcgan import LDCGAN as LDCGAN
 from .lscgan import LSCGAN as LSCGAN

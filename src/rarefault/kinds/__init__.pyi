@@ -1,0 +1,10 @@
+from .base import Kind as Kind
+from .base import kind_of as kind_of
+from .baseline import Baseline as Baseline
+from .baseline import Calibration as Calibration
+from .baseline import Departures as Departures
+from .baseline import Measurements as Measurements
+from .baseline import Resemblance as Resemblance
+from .extractor import FeatureExtractor as FeatureExtractor
+from .recipe import Recipe as Recipe
+from .verdict import Verdict as Verdict

@@ -1,6 +1,7 @@
 """What a kind must know to call an example healthy, or one of the known faults."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from rarefault.storage.stored import Stored
 
 # A row for each example, from `Kind.measure`. A cell is a number, text or an array.
-Measurements = pd.DataFrame
+Measurements: TypeAlias = pd.DataFrame
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from rarefault.data import Dataset, Windowing
 from rarefault.errors import InputError
 from rarefault.evaluation import scores
 from rarefault.evaluation.paper_measures import frechet_distance
-from rarefault.features import vibration_features
+from rarefault.kinds.vibration.features import vibration_features
 from rarefault.papers import stretches
 from rarefault.papers.protocol import Findings, Settings, history_plot, over_runs, shown
 from rarefault.report import Block, plots

@@ -101,7 +101,7 @@ def _scored(recipe: Any, test: Dataset, healthy: str | None) -> dict[str, Any]:
     beliefs = recipe.probabilities(test.without_labels())
     answers = recipe.classes_[beliefs.argmax(axis=1)]
     figures = scores(test.info["label"], answers, beliefs, recipe.classes_, healthy)
-    return figures | {"verdict": recipe.verdict_}
+    return figures | {"verdict": str(recipe.verdict or "")}
 
 
 def feature_map(features: np.ndarray) -> np.ndarray:

@@ -61,7 +61,7 @@ class Showcase:
 
 def evidence_blocks(model: Model, example: Dataset, answer: pd.Series) -> list[Block]:
     """Plots and readings behind one row of the answers. `example` holds that example alone."""
-    example, unusable = model.intake.conform(example)
+    example, unusable = model.schema.conform(example)
     if answer["problem"]:
         plotted = [] if unusable[0] else _signal_plots(model, example, expected=False)
         return [Note(answer["problem"], "warning"), *plotted]
@@ -74,7 +74,7 @@ def evidence_blocks(model: Model, example: Dataset, answer: pd.Series) -> list[B
     for recipe in getattr(model.recipe, "fitted_", []):
         if isinstance(recipe, VibrationRecipe):
             axis, heights, marks = recipe.envelope(example, 0)
-            unit = "Hz" if recipe.rhythms_.rpm is None else "multiples of shaft speed"
+            unit = "Hz" if recipe.orders_.rpm is None else "multiples of shaft speed"
             curve, title = {"envelope": heights}, "Envelope spectrum"
             return [*blocks, plots.lines(curve, title, unit, "× noise floor", x=axis, marks=marks)]
     chances = {label: round(answer[f"p_{label}"], 3) for label in classes}
@@ -98,10 +98,10 @@ def _signal_plots(model: Model, example: Dataset, *, expected: bool) -> list[Blo
     if example.kind == "series" and rate > 0:
         unit, step = "hours", step / 3600
     time = np.arange(signal.shape[1]) * step
-    curves = dict(zip(model.profile.describer.channels, signal, strict=True))
+    curves = dict(zip(model.profile.extractor.channels, signal, strict=True))
     if example.kind != "series":
-        return [plots.lines(curves, "Signal", unit, model.intake.unit or "", x=time)]
-    heating = model.recipe.describer_.heating if isinstance(model.recipe, Detector) else None
+        return [plots.lines(curves, "Signal", unit, model.schema.unit or "", x=time)]
+    heating = getattr(getattr(model.recipe, "extractor_", None), "heating", None)
     if heating is None or not expected:
         return [plots.lines({n: c}, n, unit, x=time) for n, c in list(curves.items())[:CHANNELS]]
     pairs = zip(heating.followers[:CHANNELS], heating.excess(signal[None])[0], strict=False)
@@ -117,11 +117,11 @@ def _signal_plots(model: Model, example: Dataset, *, expected: bool) -> list[Blo
 
 
 def _readings(model: Model, example: Dataset, pick: int) -> Table:
-    describer, evidence = model.profile.describer, model.profile.evidence
+    extractor, evidence = model.profile.extractor, model.profile.ranges
     picks: np.ndarray | None = np.array([pick])
     if isinstance(model.recipe, Detector):
-        describer, evidence, picks = model.recipe.describer_, model.recipe.evidence_, None
-    values = describer.mean_readings(example)
+        extractor, evidence, picks = model.recipe.extractor_, model.recipe.ranges_, None
+    values = extractor.mean_readings(example)
     order = evidence.ranked(values, picks)[0, :READINGS]
     low, _, high = evidence.usual[:, order]
     columns = {"reading": np.array(evidence.names)[order], "here": values[0, order]}

@@ -6,7 +6,15 @@ from importlib import import_module
 from rarefault.errors import InputError
 
 # Each has a `stored_types` module, whose `TAGS` say where the class of each tag is today.
-PACKAGES = ("data", "features", "classifiers", "generators", "adaptation", "diagnosis")
+PACKAGES = (
+    "data",
+    "classifiers",
+    "kinds",
+    "kinds.vibration",
+    "generators",
+    "adaptation",
+    "diagnosis",
+)
 
 
 @cache
@@ -26,7 +34,6 @@ def class_of(tag: str) -> type:
     return getattr(import_module(module), name)
 
 
-@cache
 def tag_of(cls: type) -> str:
     for tag, place in places().items():
         if place == f"{cls.__module__}.{cls.__name__}":

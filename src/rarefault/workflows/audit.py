@@ -5,7 +5,7 @@ from typing import Any
 
 from rarefault import io
 from rarefault.data import Dataset
-from rarefault.diagnosis import Intake
+from rarefault.diagnosis import InputSchema
 from rarefault.errors import InputError
 from rarefault.evaluation import Audit
 from rarefault.report import check_report_folder, plain
@@ -35,7 +35,7 @@ def audit(
             f"The real data is of kind {real.kind}, and the synthetic data of kind "
             f"{synthetic.kind}. Give two sets of one kind, and name it with --kind."
         )
-    intake = Intake.fit(real)
+    intake = InputSchema.fit(real)
     found = Audit.of(intake.require(real), intake.require(synthetic), seed)
     results = {
         "passed": found.passed,

@@ -9,6 +9,7 @@ import numpy as np
 from rarefault import generators, io, limits, nn
 from rarefault.data import Dataset
 from rarefault.errors import InputError, check_choice
+from rarefault.kinds import kind_of
 from rarefault.storage.atomic import PathLike, check_output
 from rarefault.workflows.new_examples import Order, new_examples
 
@@ -46,7 +47,9 @@ def augment(
     if method == "graft":
         if data.labels is None:
             data = replace(data, info=data.info.assign(label="healthy"))
-        new = generators.graft(data, unseen, per_class or USUAL_GRAFTS, np.random.default_rng(seed))
+        new = kind_of(data.kind).simulated_faults(
+            data, unseen, per_class or USUAL_GRAFTS, np.random.default_rng(seed)
+        )
     else:
         with nn.checkpoints(checkpoint):
             new = new_examples(data, order)

@@ -13,11 +13,12 @@ from rarefault.comparison.candidates import Candidate, Choices, line_up
 from rarefault.comparison.running import Runner
 from rarefault.comparison.study import study
 from rarefault.data import Dataset, encode_labels
-from rarefault.diagnosis import Intake
+from rarefault.diagnosis import InputSchema
 from rarefault.errors import InputError, warn
 from rarefault.report import check_report_folder, plain
 from rarefault.report.compare import compare_report
 from rarefault.storage.atomic import PathLike, check_output
+from rarefault.workflows.targets import load_target
 
 Source = PathLike | Dataset
 
@@ -82,16 +83,11 @@ def _labelled(source: Source, reading: Mapping[str, Any]) -> Dataset:
             f"{name} holds fewer than two classes, so there is nothing to compare. Name the "
             "column of labels with --label."
         )
-    return Intake.fit(data).require(data)
+    return InputSchema.fit(data).require(data)
 
 
 def _target(source: Source, data: Dataset, reading: dict[str, Any]) -> Dataset:
-    options = reading | {"kind": data.kind, "group": None, "healthy": None}
-    try:
-        target = _real(source, options)
-    except InputError:  # It need not have the column that --label names.
-        target = _real(source, options | {"label": None})
-    return Intake.fit(data).require(target)
+    return InputSchema.fit(data).require(_real(load_target(source, data, reading), {}))
 
 
 def _real(source: Source, reading: Mapping[str, Any]) -> Dataset:

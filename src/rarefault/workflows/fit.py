@@ -1,7 +1,6 @@
 """Fit a diagnoser on files, and save it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from rarefault import diagnosis, io, nn
@@ -9,6 +8,7 @@ from rarefault.data import Dataset
 from rarefault.diagnosis.model import Model
 from rarefault.diagnosis.training import train
 from rarefault.storage.atomic import PathLike, check_output
+from rarefault.workflows.targets import load_target
 
 if TYPE_CHECKING:
     from rarefault.diagnosis import Diagnoser
@@ -49,8 +49,8 @@ def fit_model(
 ) -> Model:
     """`fit` without the Diagnoser, whose scikit-learn takes longer to load than many fits run."""
     data = io.as_dataset(data, **reading)
-    if target is not None and not isinstance(target, Dataset):
-        target = _load_target(target, data, reading)
+    if target is not None:
+        target = load_target(target, data, reading | {"label": None})
     if output is not None:
         check_output(output, [*data.sources, *(target.sources if target else ())])
     with nn.checkpoints(checkpoint):
@@ -58,11 +58,3 @@ def fit_model(
     if output is not None:
         model.save(output)
     return model
-
-
-def _load_target(path: PathLike, data: Dataset, reading: dict[str, Any]) -> Dataset:
-    """Read unlabelled data of the same kind as `data`, with the options that apply to it."""
-    of_source = ("kind", "label", "group", "healthy")
-    unlabelled = {name: value for name, value in reading.items() if name not in of_source}
-    target = io.load(path, kind=data.kind, **unlabelled)
-    return replace(target, table=target.table.filter(data.table.columns))

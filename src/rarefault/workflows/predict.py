@@ -64,14 +64,12 @@ def predict(
 def _batches(model: Model, data: Dataset | PathLike, reading: dict[str, Any]) -> Iterable[Dataset]:
     if isinstance(data, Dataset):
         return [data]
-    intake, columns = model.intake, None
-    if table := model.profile.describer.table:
-        columns = dict(zip(table.columns.names, ~table.columns.categorical, strict=True))
+    schema, columns = model.schema, model.profile.extractor.columns
     return io.stream(
         data,
-        kind=intake.kind,
-        channels=intake.channels,
-        unit=intake.unit,
+        kind=schema.kind,
+        channels=schema.channels,
+        unit=schema.unit,
         columns=columns,
         **reading,
     )

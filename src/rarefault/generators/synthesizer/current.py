@@ -6,9 +6,9 @@ import numpy as np
 from numpy.random import Generator as Rng
 from scipy.signal.windows import hann
 
-from rarefault.features.current import rotation, supply_frequency
 from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods
 from rarefault.signal.numerics import centred
+from rarefault.signal.phasors import rotation, supply_frequency
 from rarefault.storage.stored import Stored
 
 HARMONICS = 25

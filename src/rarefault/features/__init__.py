@@ -1,5 +1,0 @@
-"""What each kind of data says about a machine, as numbers."""
-
-import lazy_loader
-
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,114 @@
+"""The Kind: all that the rest of the product may ask about a kind of data."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+import pandas as pd
+
+from rarefault.data import Dataset, Form, Windowing, channel_names, form_of
+from rarefault.errors import InputError
+from rarefault.kinds.baseline import Baseline, Measurements, Resemblance
+
+if TYPE_CHECKING:
+    from rarefault.kinds.extractor import FeatureExtractor
+    from rarefault.kinds.recipe import Recipe
+
+
+class Kind(Form):
+    """A new kind needs only a `name` and its `readings`. All else has a default."""
+
+    generator = "cwgan"  # The neural generator that `effort="thorough"` tries.
+    classifier = "forest"  # It learns from a generator's examples, unless the user names another.
+    generator_judge = "forest"  # The same for the neural generator.
+    simulates_faults = False  # Whether it can recognise faults of which there is no recording.
+    plotted_samples: int | None = None
+    # Of the gap between the usual share of standstill and all of it, how much is a stuck sensor.
+    stuck_margin = 0.2
+    # The share of samples at the extremes, beyond twice the usual, that is bad clipping.
+    clipped_share = 0.1
+    measure_version = 1  # Raised when a release measures differently.
+    uneven_density = False  # Healthy examples come in types, of which some vary much more.
+
+    def readings(
+        self, X: np.ndarray, rate: float | None, channels: Sequence[str]
+    ) -> dict[str, np.ndarray]:
+        """The features of (windows, channels, samples) that an engineer would quote, by name."""
+        raise NotImplementedError
+
+    def features(self, X: np.ndarray, rate: float | None) -> np.ndarray:
+        """A row of features for each window. Nothing is fitted, so all rows are comparable."""
+        named = self.readings(np.asarray(X, float), rate, channel_names(X.shape[1]))
+        return np.column_stack(list(named.values()))
+
+    def windowing(self, data: Dataset) -> Windowing:
+        return Windowing.fit(data)
+
+    def fit_extractor(self, data: Dataset) -> "FeatureExtractor":
+        from rarefault.kinds.extractor import FeatureExtractor
+
+        return FeatureExtractor.fit(data)
+
+    def view(self, name: str, extractor: "FeatureExtractor", X: Any) -> np.ndarray:
+        """The rows that a `FeatureRecipe` with this view learns from."""
+        return extractor.levels(X) if name == "levels" else extractor.rows(X)
+
+    def tolerances(self, rows: np.ndarray) -> np.ndarray | float:
+        """How much features change from day to day, which a few recordings do not show."""
+        return 0.0
+
+    def recipes(self, unseen: Sequence[str], random_state: int | None) -> list["Recipe"]:
+        """A few recipes that fail in different ways, for held-out data to weigh."""
+        from rarefault.classifiers import KernelRidge, Trees
+        from rarefault.kinds.feature_recipe import FeatureRecipe
+
+        learners = KernelRidge(3, 0.05, whiten=True), Trees()
+        return [FeatureRecipe("features", learner, random_state) for learner in learners]
+
+    def measure(self, data: Dataset) -> Measurements:
+        """A row for each example, which depends on that example alone. Nothing is fitted."""
+        raise NotImplementedError
+
+    def fit_baseline(
+        self,
+        healthy: Measurements,
+        info: pd.DataFrame,
+        false_alarms: float,
+        rng: np.random.Generator,
+    ) -> Baseline:
+        """`info` holds the healthy examples' facts, such as their `group`."""
+        raise NotImplementedError
+
+    def fit_resemblance(
+        self,
+        baseline: Baseline,
+        measurements: Measurements,
+        info: pd.DataFrame,
+        codes: np.ndarray,
+        meanings: Sequence[str],
+    ) -> Resemblance:
+        """Learn from all training examples, whose classes are `codes`.
+
+        `meanings` has "healthy", a fault's physical name or "" for each class. A class that is to
+        be recognised from its physics alone has no examples.
+        """
+        raise NotImplementedError
+
+    def simulated_faults(
+        self, data: Dataset, faults: Sequence[str], per_class: int, rng: np.random.Generator
+    ) -> Dataset:
+        """Marked examples of faults that `data` lacks, where the kind `simulates_faults`."""
+        raise InputError(f"Faults can be simulated on vibration, and this is {self.name} data.")
+
+
+def kind_of(name: str) -> Kind:
+    return cast(Kind, form_of(name))
+
+
+def by_channel(measures: dict[str, np.ndarray], channels: Sequence[str]) -> dict[str, np.ndarray]:
+    """Split each (windows, channels) measure into features whose names end in the channel's."""
+    return {
+        f"{measure} {channel}": values[:, position]
+        for measure, values in measures.items()
+        for position, channel in enumerate(channels)
+    }

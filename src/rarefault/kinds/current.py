@@ -1,7 +1,0 @@
-"""Currents."""
-
-from rarefault.data.forms import Form
-
-
-class Current(Form):
-    name = "current"

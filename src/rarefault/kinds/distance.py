@@ -1,0 +1,67 @@
+"""How far an example lies from those seen in training."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from rarefault.classifiers import Standardiser, squared_distances, whitening
+from rarefault.signal.numerics import batches
+from rarefault.storage.stored import Stored
+
+MOST_KEPT = 2000
+BATCH = 1000
+
+
+@dataclass
+class Distance(Stored):
+    """The mean distance to the nearest training rows, in standard deviations a feature."""
+
+    standardiser: Standardiser
+    rotation: np.ndarray | None
+    known: np.ndarray
+    spacings: np.ndarray  # Each known row's distance from the others.
+    neighbours: int = 3
+
+    @classmethod
+    def fit(cls, rows: np.ndarray, *, whiten: bool, tolerances: np.ndarray | float = 0) -> Self:
+        """Whitening makes it sensitive to broken relations between features, not only to levels.
+
+        No feature's deviation is taken to be less than its tolerance.
+        """
+        standardiser, rotation = Standardiser.fit(rows), None
+        standardiser.spread = np.maximum(standardiser.spread, tolerances)
+        known = standardiser.transform(rows)
+        if whiten:
+            rotation = whitening(known, floor=0.01 + rows.shape[1] / len(rows))
+        known = known if rotation is None else known @ rotation
+        known = known[np.linspace(0, len(rows) - 1, min(len(rows), MOST_KEPT), dtype=int)]
+        spacings = _nearest(known, known, cls.neighbours, skip=int(len(known) > 1))[0]
+        return cls(standardiser, rotation, known.astype(np.float32), spacings, cls.neighbours)
+
+    def measure(self, rows: np.ndarray) -> np.ndarray:
+        return self._neighbours(rows)[0]
+
+    def relative(self, rows: np.ndarray) -> np.ndarray:
+        """The distance over the spacing nearby, which forgives rare and varied ways of running."""
+        distances, neighbours = self._neighbours(rows)
+        # Near copies in training must not make everything around them look far.
+        least = np.median(self.spacings) or self.spacings.mean() or 1.0
+        return distances / np.maximum(self.spacings[neighbours].mean(1), least)
+
+    def _neighbours(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        rows = self.standardiser.transform(rows)
+        rows = rows if self.rotation is None else rows @ self.rotation
+        return _nearest(rows, self.known.astype(float), self.neighbours, skip=0)
+
+
+def _nearest(
+    rows: np.ndarray, known: np.ndarray, count: int, skip: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The mean distance to `count` neighbours after the first `skip`, and where they are."""
+    ranks, distances, positions = np.arange(skip, min(skip + count, len(known))), [], []
+    for batch in batches(rows, BATCH):
+        squared = squared_distances(batch, known) / rows.shape[1]
+        positions.append(np.argpartition(squared, ranks, axis=1)[:, ranks])
+        distances.append(np.sqrt(np.take_along_axis(squared, positions[-1], axis=1)).mean(1))
+    return np.concatenate(distances), np.concatenate(positions)

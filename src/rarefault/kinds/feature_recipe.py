@@ -1,0 +1,65 @@
+"""The recipe of one view of the features under one learner."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from rarefault.classifiers import KernelRidge, Trees
+from rarefault.data import Dataset, encode_labels
+from rarefault.data.segments import (
+    by_recording,
+    class_weights,
+    training_windows,
+)
+from rarefault.kinds.base import kind_of
+from rarefault.kinds.extractor import FeatureExtractor
+from rarefault.kinds.recipe import Recipe
+from rarefault.storage.fields import fitted
+
+KERNEL_ROWS, FOREST_ROWS = 2000, 20_000
+
+
+@dataclass
+class FeatureRecipe(Recipe):
+    """One view of the data under one class-weighted learner. It predicts with NumPy alone.
+
+    The kind says what each view is. If it is `specialised`, the features are first learned from
+    the commonest class.
+    """
+
+    view: str
+    learner: KernelRidge | Trees
+    random_state: int | None = None
+    specialised: bool = False
+    extractor_: FeatureExtractor = fitted()
+
+    def fit(self, data: Dataset, target: Dataset | None = None) -> Self:
+        rng = np.random.default_rng(self.random_state)
+        self.classes_, codes = encode_labels(data.labels, len(data))
+        self.extractor_ = kind_of(data.kind).fit_extractor(data)
+        budget = FOREST_ROWS if isinstance(self.learner, Trees) and data.form.tabular else None
+        most = _class_limit(np.bincount(codes), budget or KERNEL_ROWS, data.form.tabular)
+        X, codes = training_windows(self.extractor_.windowing, data, codes, most, rng, overlap=0.5)
+        if self.specialised:
+            self.extractor_.specialise(X[codes == np.bincount(codes).argmax()], rng)
+        self.learner.fit(self._rows(X), codes, class_weights(codes), int(rng.integers(2**31)))
+        return self
+
+    def probabilities(self, data: Dataset) -> np.ndarray:
+        X, recordings = self.extractor_.windows(data)
+        return by_recording(self.learner.probabilities(self._rows(X)), recordings)
+
+    def describe(self) -> str:
+        return f"{self.learner.describe()} on {self.view}"
+
+    def _rows(self, X: Any) -> np.ndarray:
+        return self.extractor_.kind.view(self.view, self.extractor_, X)
+
+
+def _class_limit(counts: np.ndarray, budget: int, tabular: bool) -> int:
+    """The most that a class may give within `budget`. What small classes leave, large ones take."""
+    if not tabular:
+        return budget // len(counts)
+    limits = np.arange(1, budget + 1)
+    return int(limits[np.minimum(counts, limits[:, None]).sum(1) <= budget][-1])

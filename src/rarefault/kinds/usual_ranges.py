@@ -1,0 +1,66 @@
+"""Reasons for an answer: the readings that set an example apart from healthy ones."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from rarefault.storage.stored import Stored
+
+USUAL_RANGE = (0.025, 0.5, 0.975)
+QUOTED = 2
+
+
+@dataclass
+class UsualRanges(Stored):
+    """Each reading's range in a reference class, and which way every class departs from it."""
+
+    names: list[str]
+    reference: str
+    usual: np.ndarray  # (low, middle and high; readings)
+    leanings: np.ndarray  # (classes, readings), from -1 (always lower) to 1 (always higher).
+
+    @classmethod
+    def fit(
+        cls, readings: dict[str, np.ndarray], codes: np.ndarray, normal: np.ndarray, reference: str
+    ) -> Self:
+        """`normal` marks, among all classes, those that are called `reference`."""
+        table = pd.DataFrame(readings, index=range(len(codes)))
+        leanings, normal = np.zeros((len(normal), table.shape[1])), normal[codes]
+        for code in np.unique(codes[~normal]):
+            compared = normal | (codes == code)
+            ranks = table[compared].rank(pct=True)
+            gap = ranks[~normal[compared]].mean() - ranks[normal[compared]].mean()
+            leanings[code] = 2 * gap.fillna(0)
+        usual = table[normal].quantile(list(USUAL_RANGE)).to_numpy(float)
+        return cls(list(readings), reference, usual, leanings)
+
+    def ranked(self, values: np.ndarray, picks: np.ndarray | None) -> np.ndarray:
+        """Each example's readings, the most telling first. Without `picks`, the most unusual."""
+        departures = np.nan_to_num(self.departures(values))
+        if picks is None:
+            return np.argsort(-np.abs(departures), axis=1, kind="stable")
+        leanings = self.leanings[picks]
+        against = np.tanh(departures / 2) * np.sign(leanings) * leanings**2
+        # What speaks for the reference class is a usual value where faults would show.
+        in_favour = (self.leanings**2).mean(0) * (np.abs(departures) <= 1) * ~np.isnan(values)
+        strengths = np.where(leanings.any(1, keepdims=True), against, in_favour)
+        return np.argsort(-strengths, axis=1, kind="stable")
+
+    def departures(self, values: np.ndarray) -> np.ndarray:
+        """0 at the reference's middle, and ±1 at the ends of its usual range."""
+        low, middle, high = self.usual
+        reach = np.where(values > middle, high - middle, middle - low)
+        return (values - middle) / np.maximum(reach, 1e-3 * np.abs(middle) + 1e-12)
+
+    def reasons(self, values: np.ndarray, picks: np.ndarray | None) -> list[str]:
+        phrases = [f"({self.reference}: {low:.4g} to {high:.4g})" for low, _, high in self.usual.T]
+        return [
+            "; ".join(
+                f"{self.names[at]} is {row[at]:.4g} {phrases[at]}"
+                for at in order
+                if not np.isnan(row[at])
+            )
+            for row, order in zip(values, self.ranked(values, picks)[:, :QUOTED], strict=True)
+        ]
