@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from rarefault.storage.format_1 import diagnosers, estimators
+from rarefault.storage.format_1 import diagnosers, estimators, kinds, vibration
 
-CONVERSIONS = diagnosers.CONVERSIONS | estimators.CONVERSIONS
+CONVERSIONS = (
+    diagnosers.CONVERSIONS | estimators.CONVERSIONS | kinds.CONVERSIONS | vibration.CONVERSIONS
+)
 
 
 def migrated(content: Any) -> Any:

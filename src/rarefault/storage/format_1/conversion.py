@@ -28,3 +28,13 @@ class Conversion:
 
 def is_fitted(fields: Fields) -> bool:
     return any(name.endswith("_") for name in fields)
+
+
+def verdict_as_data(fields: Fields) -> None:
+    """A verdict was only its words."""
+    if "verdict_" in fields:
+        words = fields["verdict_"]
+        adapted = not words.startswith("not adapted")
+        harmless = "method" not in fields or words.startswith("no sign of harm")
+        said = {"adapted": adapted, "harmless": harmless, "words": words}
+        fields["verdict_"] = {"type": "verdict", "fields": said} if words else None
