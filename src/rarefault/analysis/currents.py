@@ -13,7 +13,8 @@ from rarefault.machine import Machine
 
 BLOCK_SECONDS = 30.0  # Over longer, the load moves the sidebands by more than a bin.
 FEWEST_CYCLES = 4
-STEADY, RUNNING = 0.6, 0.1  # The supply line's least share of the power.
+STEADY = 0.6  # The supply line's least share of the power.
+RUNNING = 20.0  # dB by which the strongest line must exceed the median, as it does not in noise
 # The negative sequence, over the positive one, from which the asymmetry is slight, moderate and
 # severe. A motor turns 0.5 % of voltage unbalance, as a good supply has, into about 3 %.
 ASYMMETRY_LIMITS = (0.05, 0.10, 0.20)
@@ -52,11 +53,10 @@ def analyze_currents(signal: np.ndarray, rate: float, machine: Machine | None = 
 
 def _analyze_block(phases: np.ndarray, rate: float, machine: Machine) -> Analysis:
     spectrum = CurrentSpectrum.of(phases, rate)
-    if not np.ptp(phases, axis=1).any() or spectrum.purity < RUNNING:
-        problem = "There is no steady supply line: the motor is stopped or changing speed."
-        return Analysis(problem=problem, stopped=True)
+    if not np.ptp(phases, axis=1).any() or np.median(spectrum.levels) > -RUNNING:
+        return Analysis(problem="No current flows: the motor is stopped.", stopped=True)
     if spectrum.supply * phases.shape[1] / rate < FEWEST_CYCLES or spectrum.purity < STEADY:
-        return Analysis(problem=f"It needs {FEWEST_CYCLES} or more cycles of a steady supply line.")
+        return Analysis(problem=f"There are not {FEWEST_CYCLES} cycles at one steady frequency.")
 
     rotor = check_rotor(spectrum, machine)
     findings = [rotor.finding] if rotor.finding else []
