@@ -14,6 +14,7 @@ class Note:
 
     text: str
     tone: Tone = "plain"
+    action: str = ""  # What to do next.
 
 
 @dataclass(frozen=True)
