@@ -23,12 +23,14 @@ def command(
     adapt: Annotated[str, Option(help="How to use the target: none, ddc, tca or maan.")] = "auto",
     view: Annotated[str, Option(help="What --adapt looks at: raw or envelope.")] = "auto",
     unseen: Annotated[
-        str | None, Option(help="Bearing defects with no recordings: inner,outer,ball,cage.")
+        str | None, Option(help="Faults with no recordings, such as inner,outer,unbalance.")
     ] = None,
     effort: Annotated[str, Option(help="normal, or thorough to try neural methods.")] = "normal",
     false_alarms: Annotated[
         float | None, Option(help="The share of healthy examples that may be called faulty.")
     ] = None,
+    machine: Annotated[Path | None, Option(help="A machine description, in TOML.")] = None,
+    bearing: Annotated[str | None, Option(help="A bearing number, such as 6205.")] = None,
     steps: options.Steps = None,
     checkpoint: options.Checkpoint = None,
     seed: options.Seed = 0,
@@ -46,6 +48,7 @@ def command(
         "random_state": seed,
         "view": view,
         "steps": steps,
+        "machine": machine,
     }
-    model = workflows.fit_model(data, output, target, chosen, checkpoint, reading)
+    model = workflows.fit_model(data, output, target, chosen, bearing, checkpoint, reading)
     options.show(model.summary(), model.facts(), as_json)

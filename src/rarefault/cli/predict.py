@@ -7,6 +7,7 @@ from typer import Argument, Exit, Option
 
 from rarefault import workflows
 from rarefault.cli import options
+from rarefault.cli.parallel_options import Jobs, Scheduler
 from rarefault.errors import warn
 
 
@@ -19,13 +20,17 @@ def command(
     ],
     report: Annotated[Path | None, Option(help="A folder for plots of the evidence.")] = None,
     every: Annotated[
-        float | None, Option(help="Answer a long recording in stretches of these many seconds.")
+        float | None, Option(help="Answer a long recording in segments of these many seconds.")
     ] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
     as_json: options.Json = False,
     **reading: Any,
 ) -> None:
     """Diagnose new data. Exits 1 if some examples got a problem in place of an answer."""
-    answers = workflows.predict(model, data, output, report=report, every=every, **reading)
+    answers = workflows.predict(
+        model, data, output, report=report, every=every, jobs=jobs, scheduler=scheduler, **reading
+    )
     counts = answers["prediction"].value_counts().to_dict()
     problems = answers["problem"][answers["problem"] != ""]
     novel = int(answers["novel"].sum())

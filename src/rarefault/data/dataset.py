@@ -8,11 +8,13 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from rarefault.data.arrays import check_dense_and_real
 from rarefault.data.forms import Form, form_of
-from rarefault.errors import InputError
+from rarefault.errors import InputError, option
 from rarefault.machine import Machine
 from rarefault.machine.faults import fault_names
 
+HEALTHY_WORDS = ("normal", "ok", "good", "no fault")
 Result = TypeVar("Result")
 
 
@@ -51,8 +53,11 @@ class Dataset:
         as `rate` and `rpm`, each one value or one an example. Without `kind`, 2-D data with no
         rate is a table and anything else is vibration.
         """
+        check_dense_and_real(X)
         if len(X) == 0:
             raise InputError("X holds no examples.")
+        if not isinstance(X, pd.DataFrame) and np.ndim(X[0]) == 0:
+            X = _one_recording(X, kind, facts.get("rate"))
         if kind is None:
             flat = isinstance(X, pd.DataFrame) or np.ndim(X[0]) < 2
             kind = "table" if flat and facts.get("rate") is None else "vibration"
@@ -65,7 +70,10 @@ class Dataset:
         if form_of(kind).tabular:
             return cls(kind, info, table=pd.DataFrame(X).reset_index(drop=True))
         rows = X.to_numpy() if isinstance(X, pd.DataFrame) else X
-        return cls(kind, info, [np.atleast_2d(np.asarray(row, float)) for row in rows])
+        try:
+            return cls(kind, info, [np.atleast_2d(np.asarray(row, float)) for row in rows])
+        except (TypeError, ValueError) as error:
+            raise InputError(f"Signals must hold numbers only: {error}.") from error
 
     @staticmethod
     def concat(parts: Sequence["Dataset"]) -> "Dataset":
@@ -121,11 +129,26 @@ class Dataset:
         """The physical meaning of each label that has one: healthy, or the name of a fault."""
         if "label" not in self.info:
             return {}
-        names, labels = fault_names(), self.info["label"].dropna().unique()
-        known = {label: str(label).lower() for label in labels if str(label).lower() in names}
+        names = {name: name for name in fault_names()} | dict.fromkeys(HEALTHY_WORDS, "healthy")
+        words = {label: str(label).lower() for label in self.info["label"].dropna().unique()}
+        known = {label: names[word] for label, word in words.items() if word in names}
         if "fault" in self.info:
             known |= dict(self.info[["label", "fault"]].dropna().drop_duplicates().to_numpy())
         return known
+
+    def with_healthy(self, label: Any) -> "Dataset":
+        """The same data, in which this label means healthy."""
+        if label is None or "label" not in self.info:
+            return self
+        labels = self.info["label"].astype("str")
+        chosen = labels == str(label)
+        if not chosen.any():
+            raise InputError(
+                f"No example has the label '{label}'. Give {option('healthy')} one of: "
+                f"{', '.join(labels.dropna().unique())}."
+            )
+        faults = self.info.get("fault", pd.Series(None, self.info.index, "str"))
+        return replace(self, info=self.info.assign(fault=faults.mask(chosen, "healthy")))
 
     def name(self, row: int) -> str:
         """What to call an example in a message."""
@@ -171,3 +194,13 @@ class Dataset:
     def without_labels(self) -> "Dataset":
         """The same examples with nothing that states their class."""
         return replace(self, info=self.info.drop(columns=["label", "fault"], errors="ignore"))
+
+
+def _one_recording(X: Any, kind: str | None, rate: Any) -> list[Any]:
+    """A flat array is the samples of one recording, if anything says that it is a signal."""
+    if rate is None if kind is None else form_of(kind).tabular:
+        raise InputError(
+            f"X is a 1D array. Reshape your data to (examples, features), or if it is one "
+            f"recording, give {option('rate')}."
+        )
+    return [X]

@@ -20,6 +20,7 @@ class Form:
     usual_window = 1024
     shortest_window = 16
     sensor_offset = False  # The mean of a window belongs to the sensor, not to the machine.
+    periodic = False  # The signal repeats with a supply frequency.
     rotating = False  # The signal follows the speed of a shaft.
 
     def __init_subclass__(cls) -> None:

@@ -1,6 +1,7 @@
 """Splits that keep related examples on one side. Windows are cut only afterwards."""
 
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from rarefault.data.dataset import Dataset
+from rarefault.data.overlaps import follow_each_other, overlaps
 
 NOT_MEASURABLE = "not measurable"
+UNUSED = -2  # In a plan: on neither side of any fold.
 GAP_SHARE = 0.05  # Of a block, left out after it, since neighbouring samples are alike.
 
 
@@ -30,8 +33,10 @@ class Fold:
 def folds(data: Dataset, count: int = 3, seed: int | None = 0) -> list[Fold]:
     """Up to `count` folds that hold each class out in the strictest way that it allows.
 
-    That is by group; with one group, by recording; with one recording, by time with a gap. A class
-    that allows none is always trained on. Synthetic examples are on neither side, because they may
+    That is by group; with one group, by recording; with one recording, by time with a gap.
+    Windows that overlap count as one recording, and so do rows that follow each other. A class
+    that allows none is always trained on.
+    Synthetic examples are on neither side, because they may
     have been made from the held-out ones. Groups that hold several classes may force more folds.
     """
     rng = np.random.default_rng(seed)
@@ -49,6 +54,7 @@ def folds(data: Dataset, count: int = 3, seed: int | None = 0) -> list[Fold]:
     if not pieces:
         return []
     plan = pd.concat(pieces).sort_values("row", kind="stable")
+    plan = plan[plan["fold"] != UNUSED]
     result = []
     for fold in sorted(set(plan["fold"]) - {-1}):
         train, test = plan[plan["fold"] != fold], plan[plan["fold"] == fold]
@@ -72,7 +78,14 @@ def _split_class(
 
     if len(set(by_group)) > 1:
         return "group", whole(by_group)
+    if data.form.tabular and follow_each_other(data.table.iloc[rows]):
+        dealt = _blocks(len(rows), count, int(GAP_SHARE * len(rows) / count))
+        return "time", whole(pd.Series(dealt).groupby(twins).transform("first").to_numpy())
     units = _recordings(data, rows, twins)
+    if not data.form.whole and len(pairs := overlaps([data.signals[row] for row in rows])):
+        units = _linked(units, _chains(pairs, len(rows)))
+        if units.max() == 0 and np.ptp(twins):
+            return _split_chain(pairs, len(rows), count, whole)
     if units.max() > 0:
         dealt = rng.permutation(units.max() + 1) % count
         return "row" if data.form.tabular else "recording", whole(dealt[units])
@@ -87,6 +100,41 @@ def _split_class(
             ]
             return "time", pd.concat(parts)
     return NOT_MEASURABLE, whole(-1)
+
+
+def _blocks(length: int, count: int, gap: float) -> np.ndarray:
+    """Folds of consecutive examples. The last `gap` before each next block are UNUSED."""
+    positions = np.arange(length)
+    block, later = positions * count // length, (positions + gap) * count // length
+    return np.where((later > block) & (block < count - 1), UNUSED, block)
+
+
+def _chains(pairs: np.ndarray, length: int) -> np.ndarray:
+    """Number the sets of windows that overlap, directly or through others."""
+    from scipy.sparse.csgraph import connected_components
+
+    return connected_components(_graph(pairs, length), directed=False)[1]
+
+
+def _split_chain(
+    pairs: np.ndarray, length: int, count: int, whole: Callable[[Any], pd.DataFrame]
+) -> tuple[str, pd.DataFrame]:
+    """Windows of one recording go in blocks, without any that overlaps another block."""
+    from scipy.sparse.csgraph import shortest_path
+
+    graph, end = _graph(pairs, length), 0
+    for _ in range(2):  # The window farthest from any other is at an end of the recording.
+        steps = np.nan_to_num(shortest_path(graph, directed=False, indices=end), posinf=0)
+        end = int(steps.argmax())
+    # Windows that overlap are at most one step apart, so a gap of one step parts the blocks.
+    dealt = _blocks(int(steps.max()) + 1, count, 1)[steps.astype(int)]
+    return ("time", whole(dealt)) if len(set(dealt) - {UNUSED}) > 1 else (NOT_MEASURABLE, whole(-1))
+
+
+def _graph(pairs: np.ndarray, length: int) -> Any:
+    from scipy.sparse import csr_array
+
+    return csr_array((np.ones(len(pairs)), tuple(pairs.T)), (length, length)).sign()
 
 
 def duplicates(data: Dataset) -> np.ndarray:

@@ -1,3 +1,4 @@
+from . import own_estimators as own_estimators
 from .adapted import AdaptedRecipe as AdaptedRecipe
 from .choices import make_recipe as make_recipe
 from .detector import Detector as Detector

@@ -46,7 +46,10 @@ def make_recipe(
             )
         return diagnosis.AdaptedRecipe(adapt, view, steps=steps, random_state=random_state)
     if classifier != "auto" or augment not in ("auto", *WITHOUT_GENERATOR):
-        augment = "weights" if augment == "auto" else augment
+        if augment == "auto":
+            own = not isinstance(classifier, str)
+            balanced = own and diagnosis.own_estimators.balances_itself(classifier)
+            augment = "none" if balanced else "weights"
         classifier = traits.classifier if classifier == "auto" else classifier
         return StatedRecipe(augment, classifier, tuple(unseen), random_state, steps)
 

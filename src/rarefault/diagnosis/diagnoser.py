@@ -8,11 +8,15 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from rarefault.data import Dataset, shape_error
+from rarefault.data import Dataset, checked_array, shape_error
+from rarefault.data.arrays import check_dense_and_real
+from rarefault.data.waveforms import are_waveforms
 from rarefault.diagnosis.model import Model, require_usable
 from rarefault.diagnosis.training import train
+from rarefault.diagnosis.training_data import described
 from rarefault.errors import InputError
 from rarefault.storage.atomic import PathLike
 
@@ -21,15 +25,19 @@ from rarefault.storage.atomic import PathLike
 class Diagnoser(ClassifierMixin, BaseEstimator):
     """Learns faults from a Dataset, a DataFrame or arrays. See docs/diagnosing.md.
 
-    With one class or no labels it becomes a detector that answers "healthy" or "abnormal".
+    Where a class is known to be healthy, what is neither that nor a known fault is "abnormal".
+    With healthy data alone, those are its two answers.
 
     augment: a generator's name, "weights", "none", or an object with `fit_resample`.
     classifier: a classifier's name, or a scikit-learn classifier.
     adapt: how to use `target`: "none", "ddc", "tca" or "maan", on the "raw" or "envelope" `view`.
-    unseen: bearing defects to recognise without recordings: inner, outer, ball, cage.
+    unseen: faults to recognise from their physics, without recordings of them.
     effort: "thorough" adds the neural methods to the recipes that "auto" weighs.
     false_alarms: the share of healthy examples that may be called faulty.
     steps: the training length of any network, in place of its usual one.
+    kind, rate, rpm: what arrays cannot say: their kind, sampling rate in Hz and shaft speed.
+    machine: a `Machine`, or the path of its description.
+    healthy: the label that means healthy, unless it is a word such as "healthy" or "normal".
     """
 
     augment: Any = "auto"
@@ -41,20 +49,26 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
     random_state: Any = 0
     view: str = "auto"
     steps: int | None = None
+    kind: str | None = None
+    rate: float | None = None
+    rpm: float | None = None
+    machine: Any = None
+    healthy: Any = None
 
     def fit(self, X: Any, y: Any = None, target: Any = None) -> Self:
         """`target` is unlabelled data from the machine or load that is to be diagnosed."""
         if isinstance(X, Dataset) and y is not None:
             raise InputError("A Dataset holds its labels. Leave out y; a target goes in `target=`.")
-        data = X if isinstance(X, Dataset) else Dataset.from_arrays(X, y)
+        data = X if isinstance(X, Dataset) else self._from_arrays(X, y)
         if target is not None and not isinstance(target, Dataset):
-            target = Dataset.from_arrays(target, kind=data.kind)
+            target = self._like(target, data.kind, data.table.columns.tolist(), 0, self.rate)
+        data = described(data.with_healthy(self.healthy), self.machine)
         self.model_ = train(data, target, self.get_params(deep=False))
         return self
 
     @property
     def classes_(self) -> np.ndarray:
-        return self._model().recipe.classes_
+        return self._model().classes
 
     @property
     def n_features_in_(self) -> int:
@@ -62,12 +76,23 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         extractor = self._model().profile.extractor
         return len(extractor.columns or extractor.channels)
 
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        """A table's columns, where they have names."""
+        names = list(self._model().profile.extractor.columns or [0])
+        if not all(isinstance(name, str) for name in names):
+            raise AttributeError("The training data had no column names.")
+        return np.array(names, object)
+
     def predict(self, X: Any) -> np.ndarray:
         """A label for each example; None where `diagnose` would state a problem."""
         said = self._answers(X)["prediction"]
         if said.isna().any():
             return said.to_numpy(object, na_value=None)
-        return said.to_numpy(self.classes_.dtype)
+        labels = self.classes_
+        if labels.dtype == object and not any(isinstance(label, str) for label in said):
+            return np.array(said.tolist())  # Numbers, though `abnormal` is among the classes.
+        return said.to_numpy(labels.dtype)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """A column for each of `classes_`; NaN where `diagnose` would state a problem."""
@@ -75,7 +100,9 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy, in which an example without an answer counts as wrong."""
-        return float(np.average(self.predict(X) == np.asarray(y), weights=sample_weight))
+        return float(
+            np.average(self.predict(X).astype(object) == np.ravel(y), weights=sample_weight)
+        )
 
     def diagnose(self, X: Any, every: float | None = None) -> pd.DataFrame:
         """The answers with confidence, reasons and problems; one for `every` seconds if given."""
@@ -111,19 +138,50 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         require_usable(answers, usable)
         return answers
 
+    def _from_arrays(self, X: Any, y: Any) -> Dataset:
+        if y is not None:
+            y = y if isinstance(y, list | tuple) else column_or_1d(y, warn=True)
+            if np.asarray(y).dtype.kind == "f":
+                check_classification_targets(y)
+        X = _checked(X)
+        kind = self.kind or ("vibration" if self.rate is None and are_waveforms(X) else None)
+        return Dataset.from_arrays(X, y, kind=kind, rate=self.rate, rpm=self.rpm)
+
     def _dataset(self, X: Any) -> Dataset:
-        """Bare arrays are taken to have the training data's rate, and its order of columns."""
         if isinstance(X, Dataset):
             return X
-        model = self._model()
-        if (columns := model.profile.extractor.columns) and not isinstance(X, pd.DataFrame):
-            names = list(columns)
-            if np.ndim(X) != 2 or np.shape(X)[1] != len(names):
-                raise shape_error(self, np.shape(X)[1:], (len(names),))
-            X = pd.DataFrame(X, columns=names)
-        return Dataset.from_arrays(X, kind=model.schema.kind, rate=model.schema.rate)
+        schema, columns = self._model().schema, self._model().profile.extractor.columns
+        rate = self.rate or schema.rate
+        return self._like(X, schema.kind, list(columns or ()), schema.channel_count, rate)
+
+    def _like(
+        self, X: Any, kind: str, columns: list[Any], channels: int, rate: float | None
+    ) -> Dataset:
+        """Bare arrays are taken to have the training data's rate, and its order of columns."""
+        if columns and not isinstance(X, pd.DataFrame):
+            X = _checked(X)
+            if np.ndim(X) == 2 and np.shape(X)[1] == len(columns):
+                X = pd.DataFrame(X, columns=columns)
+            elif np.ndim(X) > 1:
+                raise shape_error(self, np.shape(X)[1:], (len(columns),))
+        elif isinstance(X, np.ndarray) and X.ndim == 2 and len(X) == channels > 1:
+            X = X[None]  # The channels of one recording.
+        return Dataset.from_arrays(X, kind=kind, rate=rate, rpm=self.rpm)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.three_d_array = tags.input_tags.allow_nan = True
         return tags
+
+
+def _checked(X: Any) -> Any:
+    """A DataFrame may hold categories, and a list recordings of unequal length."""
+    if isinstance(X, pd.DataFrame) or (isinstance(X, list | tuple) and _is_ragged(X)):
+        return X
+    check_dense_and_real(X)
+    values = np.asarray(X)
+    return values if values.ndim == 1 else checked_array(values, allow_empty_cells=True)
+
+
+def _is_ragged(examples: Sequence[Any]) -> bool:
+    return len({np.shape(example) for example in examples}) > 1

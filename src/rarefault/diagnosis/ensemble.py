@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from rarefault.data import Dataset, folds
+from rarefault.data import Dataset, Fold, folds
 from rarefault.data.held_out import SEGMENTS_A_CLASS
 from rarefault.data.segments import class_weights
 from rarefault.diagnosis.held_out import HeldOut, hold_out
@@ -48,19 +48,23 @@ class Ensemble(Recipe):
         self.smoothing = SMOOTHING
 
     def fit(self, data: Dataset, target: Dataset | None = None) -> Self:
+        data = data.remembering()
         if len(self.members) == 1 and not self.adapted:
             self._fit_members(data, target)  # One member has nothing to be weighed against.
         else:
-            self.fit_and_test(data, target)
+            self.fit_and_test(data, target, folds(data, seed=self.random_state))
         return self
 
     def fit_and_test(
-        self, data: Dataset, target: Dataset | None = None, most: int = SEGMENTS_A_CLASS
+        self,
+        data: Dataset,
+        target: Dataset | None,
+        splits: list[Fold],
+        most: int = SEGMENTS_A_CLASS,
     ) -> tuple[HeldOut, np.ndarray] | None:
         """Fit, and return the members' held-out answers with the weights that they were given."""
-        data = data.remembering()
         self._fit_members(data, target)
-        splits = folds(data, seed=self.random_state) if self.members else []
+        splits = splits if self.members else []
         if self.single_split:
             splits = sorted(splits, key=lambda fold: -fold.test.info["label"].nunique())[:1]
         held = hold_out(self.members, splits, self.classes_, most)

@@ -1,8 +1,8 @@
-"""Answers on data that a recipe was not fitted on, and the thresholds that they set."""
+"""Answers on data that a recipe was not fitted on."""
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -24,25 +24,32 @@ class HeldOut:
     recordings: np.ndarray
     probabilities: np.ndarray  # (segments, recipes, classes)
     how: dict[Any, str]  # The kind of split for each class.
+    classes: np.ndarray = field(default_factory=lambda: np.empty(0))
+    # By fold: what was trained on, and the segments that were tested, in the order of the rows.
+    examples: dict[int, tuple[Dataset, Dataset]] = field(default_factory=dict)
 
 
 def hold_out(
     recipes: Sequence[Recipe], splits: list[Fold], classes: np.ndarray, most: int
 ) -> HeldOut | None:
     """Refit the recipes on each fold. None where nothing could be tested."""
-    known, parts = pd.Index(classes, dtype=object), []
+    known, parts, examples = pd.Index(classes, dtype=object), [], {}
     with progress_bar("Testing on held-out data", len(splits)) as advance:
         for number, fold in enumerate(splits):
             test, recordings = held_out_segments(fold.test, most)
             codes = known.get_indexer(pd.Index(test.info["label"], dtype=object))
-            for rows, probabilities in _answers(recipes, fold.train, test.without_labels(), known):
+            test, answered = test.without_labels(), []
+            for rows, probabilities in _answers(recipes, fold.train, test, known):
+                answered += rows.tolist()
                 origins = fold.test_rows[recordings[rows]]
                 parts.append((codes[rows], np.full(len(rows), number), origins, probabilities))
+            if answered:
+                examples[number] = fold.train, test.take(answered)
             advance(1)
     if not parts:
         return None
     codes, numbers, origins, probabilities = map(np.concatenate, zip(*parts, strict=True))
-    return HeldOut(codes, numbers, origins, probabilities, splits[0].how)
+    return HeldOut(codes, numbers, origins, probabilities, splits[0].how, classes, examples)
 
 
 def _answers(

@@ -1,5 +1,6 @@
 """A fitted diagnoser, as it is saved. Loading and using it needs no scikit-learn."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,8 +11,11 @@ from rarefault import io
 from rarefault.data import Dataset, Windowing
 from rarefault.data.held_out import where_possible
 from rarefault.data.segments import segments, window_samples
+from rarefault.diagnosis.decision import Decision
 from rarefault.diagnosis.detector import Detector
+from rarefault.diagnosis.health import HealthCheck
 from rarefault.diagnosis.profile import Profile
+from rarefault.diagnosis.reasons import joined, with_health_check
 from rarefault.diagnosis.schema import InputSchema
 from rarefault.diagnosis.summary import summary_text
 from rarefault.errors import InputError, option
@@ -24,19 +28,28 @@ BATCH_SAMPLES, BATCH_ROWS = 4_000_000, 20_000
 
 @dataclass
 class Model(Stored):
-    """`healthy` marks the classes that mean no fault.
+    """The `recipe` classifies among the known classes, and the `check` compares with healthy data.
 
-    With a `threshold`, the answer is a fault exactly where the faults' probability exceeds it.
+    A detector has no recipe, and a model that knows of no healthy class has no check.
     """
 
     options: dict[str, Any]
     schema: InputSchema
     sensors: SensorCheck | None
     profile: Profile
-    recipe: Recipe
-    healthy: np.ndarray
-    threshold: float | None
+    recipe: Recipe | None
+    check: HealthCheck | None
+    decision: Decision
     results: dict[str, Any]
+
+    @property
+    def classes(self) -> np.ndarray:
+        return self.decision.classes
+
+    @property
+    def healthy(self) -> np.ndarray:
+        """Which classes mean no fault."""
+        return self.decision.healthy
 
     @property
     def windowing(self) -> Windowing:
@@ -87,16 +100,19 @@ class Model(Stored):
         usable = problems == ""
         problems[usable] = self._faults_of_measuring(data.take(usable))
         data = replace(data, info=data.info.assign(file="it"))  # What messages call an example.
+        data = data.without_labels().remembering()
         parts = []
-        for batch in _batches(data, np.flatnonzero(problems == "")):
+        for batch in batches_of(data, np.flatnonzero(problems == "")):
             for rows, result in where_possible(self._answer, data, batch):
                 if isinstance(result, InputError):
                     problems[rows], usable[rows] = str(result), False
                 else:
                     parts.append(result.set_axis(rows))
-        answers = pd.concat(parts or [self._frame([], np.empty((0, len(self.healthy))), [], [])])
-        answers = answers.reindex(range(len(data))).assign(problem=problems.astype(str))
-        answers["reason"] = answers["reason"].fillna("")
+        empty = self._frame(np.zeros(0, int), np.empty((0, len(self.classes))))
+        answers = pd.concat(parts or [empty]).reindex(range(len(data)))
+        answers["problem"] = answers["problem"].fillna(pd.Series(problems, dtype="str"))
+        texts = answers.columns.intersection(["finding", "reason"])
+        answers[texts] = answers[texts].fillna("")
         return pd.concat(
             [identity.drop(columns=answers.columns, errors="ignore"), answers], axis=1
         ), usable
@@ -104,44 +120,76 @@ class Model(Stored):
     def _faults_of_measuring(self, data: Dataset) -> np.ndarray:
         if self.sensors:
             return self.sensors.problems(data)
-        names = self.results["columns"]
+        names = list(self.profile.extractor.columns or ())
         if missing := [name for name in names if name not in data.table]:
             raise InputError(f"The table lacks these columns: {', '.join(map(str, missing))}.")
         return np.where(data.table[names].isna().all(axis=1), "all of its features are empty", "")
 
     def _answer(self, data: Dataset) -> pd.DataFrame:
-        data = data.without_labels()
-        novel = self.profile.novel(data)
-        probabilities, explain = self.recipe.examine(data)
-        picks = decide(probabilities, self.healthy, self.threshold)
+        classified, explain = self._classify(data)
+        assessment = self.check.assess(data, len(self.classes)) if self.check else None
+        probabilities, picks = self.decision.decide(classified, assessment)
         reasons = explain(picks)
-        if not any(reasons):
+        if self.recipe and not any(reasons):
             readings = self.profile.extractor.mean_readings(data)
             reasons = self.profile.ranges.reasons(readings, picks)
-        reasons = _noting_gaps(reasons, self.profile.extractor.unexpected_gaps(data))
-        return self._frame(picks, probabilities, novel, reasons)
+        columns: dict[str, Any] = {}
+        if assessment is None:
+            columns["novel"] = self.profile.novel(data)
+        else:
+            reasons = with_health_check(reasons, picks, classified, assessment, self.decision)
+            findings = np.where(assessment.scores > 1, assessment.findings, "")
+            columns = {"score": assessment.scores, "finding": findings}
+            columns["novel"] = self.decision.abnormal[picks] & (self.recipe is not None)
+        if isinstance(self.recipe, Detector):
+            columns["score"] = self.recipe.scores_from(probabilities)
+        gaps = self.profile.extractor.unexpected_gaps(data)
+        columns["reason"] = [
+            joined([reason, f"no known value for {names}"]) if names else reason
+            for reason, names in zip(reasons, gaps, strict=True)
+        ]
+        answers = self._frame(picks, probabilities, **columns)
+        unsettled = self._unsettled(data, picks) if any(gaps) else []
+        problems = [f"the answer depends on {gaps[row]}, which it lacks" for row in unsettled]
+        answers = answers.drop(index=unsettled).reindex(answers.index)
+        answers.loc[unsettled, "problem"] = problems
+        return answers
 
-    def _frame(
-        self, picks: Any, probabilities: np.ndarray, novel: Any, reasons: Any
-    ) -> pd.DataFrame:
-        classes, picks = self.recipe.classes_.astype(object), np.asarray(picks, int)
+    def _classify(self, data: Dataset) -> tuple[np.ndarray, Callable[[np.ndarray], list[str]]]:
+        """The recipe's probabilities and reasons, in terms of the model's classes."""
+        if self.recipe is None:
+            return np.tile(self.healthy * 1.0, (len(data), 1)), lambda picks: [""] * len(picks)
+        probabilities, explain = self.recipe.examine(data)
+        codes = pd.Index(self.decision.codes(self.recipe.classes_))
+
+        def reasons(picks: np.ndarray) -> list[str]:
+            own = codes.get_indexer(picks)
+            return explain(np.where(own < 0, probabilities.argmax(1), own))
+
+        return self.decision.widened(probabilities, self.recipe.classes_), reasons
+
+    def _unsettled(self, data: Dataset, picks: np.ndarray) -> list[int]:
+        """The rows whose answer changes with what their empty cells might have held."""
+        filled, rows = self.profile.extractor.completions(data)
+        if not len(rows):
+            return []
+        assessment = self.check.assess(filled, len(self.classes)) if self.check else None
+        others = self.decision.decide(self._classify(filled)[0], assessment)[1]
+        return np.unique(rows[others != picks[rows]]).tolist()
+
+    def _frame(self, picks: np.ndarray, probabilities: np.ndarray, **given: Any) -> pd.DataFrame:
+        classes = self.classes.astype(object)
         columns: dict[str, Any] = {
             "prediction": pd.Series(classes[picks], dtype=object),
             "confidence": probabilities[np.arange(len(picks)), picks],
         }
-        if isinstance(self.recipe, Detector):
-            columns["score"] = self.recipe.scores_from(probabilities)
+        if self.check or isinstance(self.recipe, Detector):
+            columns["score"] = np.array(given.get("score", []), float)
         columns |= {f"p_{label}": p for label, p in zip(classes, probabilities.T, strict=True)}
-        columns |= {"novel": pd.array(novel, "boolean"), "reason": pd.array(reasons, "str")}
-        return pd.DataFrame(columns)
-
-
-def decide(probabilities: np.ndarray, healthy: np.ndarray, threshold: float | None) -> np.ndarray:
-    """The position of each answer among the classes."""
-    if threshold is None:
-        return probabilities.argmax(1)
-    alarmed = probabilities[:, ~healthy].sum(1, keepdims=True) > threshold
-    return np.where(alarmed != healthy, probabilities, -1).argmax(1)
+        columns["novel"] = pd.array(given.get("novel", []), "boolean")
+        for name in ("finding", "reason") if self.check else ("reason",):
+            columns[name] = pd.array(given.get(name, []), "str")
+        return pd.DataFrame(columns).assign(problem=pd.array([""] * len(picks), "str"))
 
 
 def require_usable(answers: pd.DataFrame, usable: np.ndarray, source: object = "The data") -> None:
@@ -153,16 +201,9 @@ def require_usable(answers: pd.DataFrame, usable: np.ndarray, source: object = "
         raise InputError(f"{source}: nothing can be answered. {name}: {first['problem']}")
 
 
-def _batches(data: Dataset, rows: np.ndarray) -> list[np.ndarray]:
+def batches_of(data: Dataset, rows: np.ndarray) -> list[np.ndarray]:
     sizes = np.array([data.signals[row].size for row in rows]) if not data.form.tabular else None
     filled = (
         np.arange(len(rows)) // BATCH_ROWS if sizes is None else sizes.cumsum() // BATCH_SAMPLES
     )
     return np.split(rows, np.flatnonzero(np.diff(filled)) + 1)
-
-
-def _noting_gaps(reasons: list[str], gaps: list[str]) -> list[str]:
-    return [
-        f"{reason}; no known value for {names}".removeprefix("; ") if names else reason
-        for reason, names in zip(reasons, gaps, strict=True)
-    ]

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from rarefault.data import Dataset
 from rarefault.data.segments import by_recording, sample_windows, training_windows
+from rarefault.diagnosis.decision import Decision
 from rarefault.kinds import kind_of
 from rarefault.kinds.distance import MOST_KEPT, Distance
 from rarefault.kinds.extractor import FeatureExtractor
@@ -23,7 +23,7 @@ class Profile(Stored):
     """Tells whether an example is novel, and quotes the readings behind an answer."""
 
     extractor: FeatureExtractor
-    distance: Distance
+    distance: Distance | None  # A model with a health check does not need it.
     novel_beyond: float
     ranges: UsualRanges
     windows_a_recording: int = 8
@@ -33,13 +33,14 @@ class Profile(Stored):
         cls,
         data: Dataset,
         target: Dataset | None,
-        classes: np.ndarray,
-        healthy: np.ndarray,
+        decision: Decision,
         rng: np.random.Generator,
+        *,
+        with_distance: bool,
     ) -> Self:
-        """`healthy` marks classes. Without one, reasons compare with the commonest class."""
-        codes = pd.Index(classes, dtype=object).get_indexer(pd.Index(data.info.label, dtype=object))
-        normal, name = healthy, "healthy"
+        """Without a healthy class, reasons compare with the commonest class."""
+        classes, codes = decision.classes, decision.codes(data.labels)
+        normal, name = decision.healthy, "healthy"
         if not normal[codes].any():
             commonest = np.bincount(codes).argmax()
             normal, name = np.arange(len(classes)) == commonest, str(classes[commonest])
@@ -49,14 +50,18 @@ class Profile(Stored):
         extractor = kind_of(data.kind).fit_extractor(data)
         most = (MOST_KEPT if data.form.tabular else MOST_WINDOWS) // len(set(codes))
         X, codes = training_windows(extractor.windowing, data, codes, most, rng)
+        labelled = codes < len(classes)
+        ranges = UsualRanges.fit(extractor.readings(X[labelled]), codes[labelled], normal, name)
+        if not with_distance:
+            return cls(extractor, None, np.inf, ranges)
         rows = extractor.levels(X)
         distance = Distance.fit(rows, whiten=False, tolerances=extractor.kind.tolerances(rows))
         limit = max(NOVEL_MARGIN * np.quantile(distance.spacings, 0.99), LEAST_NOVEL)
-        labelled = codes < len(classes)
-        ranges = UsualRanges.fit(extractor.readings(X[labelled]), codes[labelled], normal, name)
         return cls(extractor, distance, float(limit), ranges)
 
     def novel(self, data: Dataset) -> np.ndarray:
+        if self.distance is None:
+            return np.zeros(len(data), bool)
         X, recordings = sample_windows(self.extractor.windowing, data, self.windows_a_recording)
         distances = self.distance.measure(self.extractor.levels(X))
         return by_recording(distances, recordings) > self.novel_beyond

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ import pandas as pd
 from rarefault import io
 from rarefault.data import Dataset, form_of, match_channels
 from rarefault.errors import InputError, option
+from rarefault.machine import Machine
 from rarefault.signal.numerics import is_finite
 from rarefault.signal.resampling import same_rate
 from rarefault.storage.stored import Stored
@@ -29,6 +30,8 @@ class InputSchema(Stored):
     rate: float | None = None  # That of the training data, where all had the same.
     shortest_share: float = 0.5  # Of the shortest operation in training. Less is cut off.
 
+    machine: dict[str, Any] | None = None  # The description that training was given.
+
     @classmethod
     def fit(cls, data: Dataset) -> Self:
         if data.form.tabular:
@@ -38,7 +41,15 @@ class InputSchema(Stored):
         rates = data.numbers("rate")
         rate = float(rates.min()) if same_rate(rates.max(), rates.min()) else None
         shortest = int(data.lengths.min())
-        return cls(data.kind, len(data.signals[0]), data.channels, unit, shortest, rate)
+        return cls(
+            data.kind,
+            len(data.signals[0]),
+            data.channels,
+            unit,
+            shortest,
+            rate,
+            machine=data.machine and data.machine.to_dict(),
+        )
 
     def conform(self, data: Dataset) -> tuple[Dataset, np.ndarray]:
         """The data as the model needs it, and for each example why it is of no use, or ""."""
@@ -47,6 +58,8 @@ class InputSchema(Stored):
                 f"The model is for {self.kind} data, and this is {data.kind} data. "
                 f"Load it with {option('kind', self.kind)}."
             )
+        if data.machine is None and self.machine:
+            data = replace(data, machine=Machine.from_dict(self.machine))
         unread = data.info["problem"] if "problem" in data.info else [""] * len(data)
         problems = np.array(unread, object)
         if data.form.tabular:

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from rarefault import classifiers, generators
+from rarefault import classifiers, diagnosis, generators
 from rarefault.data import Dataset, encode_labels
 from rarefault.data.segments import by_recording, training_windows
 from rarefault.kinds import kind_of
@@ -52,7 +52,10 @@ class StatedRecipe(Recipe):
             return X, codes
         if not kind.tabular and self._generates_rows():
             X = self.extractor_.rows(X)
-        return self._generator(data.kind).fit_resample(X, codes)
+        if isinstance(self.augment, str):
+            generator = generators.make(self.augment, data.kind, self.random_state)
+            return self._of_length(generator).fit_resample(X, codes)
+        return diagnosis.own_estimators.resampled(self.augment, X, codes, self.classes_)
 
     def learn(self, X: Any, codes: np.ndarray) -> Self:
         """Fit the classifier on what `examples` gave."""
@@ -63,16 +66,19 @@ class StatedRecipe(Recipe):
         if isinstance(self.classifier, str):
             unfitted = classifiers.make(self.classifier, self.random_state, balanced=weighted)
             self.classifier_ = self._of_length(unfitted).fit(rows, codes)
+        elif isinstance(self.classifier, classifiers.Classifier):
+            balanced = weighted or self.classifier.balanced
+            self.classifier_ = (
+                deepcopy(self.classifier).set_params(balanced=balanced).fit(rows, codes)
+            )
         else:
-            self.classifier_ = _fit_own(self.classifier, rows, codes, weighted)
+            own = diagnosis.own_estimators.OwnClassifier(self.classifier, self.classes_, weighted)
+            self.classifier_ = own.fit(rows, codes)
         return self
 
     def probabilities(self, data: Dataset) -> np.ndarray:
         X, recordings = self.extractor_.windows(data)
-        if hasattr(self.classifier_, "predict_proba"):
-            return by_recording(self.classifier_.predict_proba(self._inputs(X)), recordings)
-        votes = np.eye(len(self.classes_))[self.classifier_.predict(self._inputs(X))]
-        return by_recording(votes, recordings)
+        return by_recording(self.classifier_.predict_proba(self._inputs(X)), recordings)
 
     def describe(self) -> str:
         steps = {"weights": ["class weights"], "none": []}.get(_name(self.augment))
@@ -87,11 +93,6 @@ class StatedRecipe(Recipe):
         # The networks take no empty cells, and a table's features flag where those were.
         return np.nan_to_num(rows) if self.classifier in classifiers.ON_WINDOWS else rows
 
-    def _generator(self, kind: str) -> Any:
-        if isinstance(self.augment, str):
-            return self._of_length(generators.make(self.augment, kind, self.random_state))
-        return deepcopy(self.augment)
-
     def _of_length(self, estimator: Any) -> Any:
         trains = "steps" in estimator.get_params()
         return estimator.set_params(steps=self.steps) if trains else estimator
@@ -101,18 +102,6 @@ class StatedRecipe(Recipe):
         if isinstance(self.augment, str):
             return generators.METHODS[self.augment][1] == ("table",)
         return not isinstance(self.augment, generators.Generator)
-
-
-def _fit_own(classifier: Any, rows: np.ndarray, codes: np.ndarray, weighted: bool) -> Any:
-    from sklearn.base import clone
-    from sklearn.utils.class_weight import compute_sample_weight
-    from sklearn.utils.validation import has_fit_parameter
-
-    if weighted and has_fit_parameter(classifier, "sample_weight"):
-        return clone(classifier).fit(
-            rows, codes, sample_weight=compute_sample_weight("balanced", codes)
-        )
-    return clone(classifier).fit(rows, codes)
 
 
 def _name(step: Any) -> str:

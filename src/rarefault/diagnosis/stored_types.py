@@ -4,6 +4,8 @@ TAGS = {
     "diagnoser": "model.Model",
     "input-schema": "schema.InputSchema",
     "training-profile": "profile.Profile",
+    "decision": "decision.Decision",
+    "health-check": "health.HealthCheck",
     "ensemble": "ensemble.Ensemble",
     "stated-recipe": "stated.StatedRecipe",
     "adapted-recipe": "adapted.AdaptedRecipe",

@@ -5,18 +5,31 @@ from typing import Any
 from rich.cells import cell_len
 
 from rarefault.data import form_of
+from rarefault.diagnosis.decision import ABNORMAL
+from rarefault.errors import option
 
 MOST_NAMED = 12
 
 
 def summary_text(facts: dict[str, Any]) -> str:
-    lines = [f"Input:   {_input(facts)}", f"Recipe:  {facts['recipe']}", ""]
+    lines = [f"Input:   {_input(facts)}", f"Recipe:  {facts['recipe']}"]
+    lines += [*_of_health_check(facts), ""]
     lines += [*_aligned(_class_rows(facts)), ""]
     if facts["synthetic"]:
         lines.append(f"{facts['synthetic']} synthetic examples were trained on, and never tested.")
+    if count := facts.get("synthetic_left_out"):
+        lines.append(
+            f"{count} synthetic examples were left out, since no held-out figure could show their "
+            f"effect. To generate examples inside each fold, give {option('augment')}."
+        )
+    lines += [
+        f"Left out: column '{name}'. {why}" for name, why in facts.get("left_out", {}).items()
+    ]
     detecting = "split" in (facts["false_alarms"] or {})
     if facts["held_out"] or not (detecting or facts["target"]):
         lines.append(_accuracy(facts["held_out"]))
+    lines += [f"Shortcut: {shortcut}" for shortcut in facts.get("shortcuts", ())]
+    lines += [f"Caution: {caution}" for caution in facts.get("cautions", ())]
     if facts["false_alarms"]:
         lines.append(alarm_note(facts["false_alarms"]))
     if target := facts["target"]:
@@ -26,7 +39,21 @@ def summary_text(facts: dict[str, Any]) -> str:
             f"Its examples ({target['examples']}) are predicted as: {shares}.",
             "Accuracy on the target is not measurable without its labels.",
         ]
+        if target.get("own_baseline"):
+            lines.append("The examples of it that seem healthy are its baseline, so confirm some.")
     return "\n".join(lines)
+
+
+def _of_health_check(facts: dict[str, Any]) -> list[str]:
+    if not facts.get("baseline"):
+        if "split" in (facts["false_alarms"] or {}):
+            return []
+        return [
+            "Healthy: not checked, so an unknown fault gets the nearest class. Fit with "
+            f"{option('healthy')} to have it answered as abnormal."
+        ]
+    assets = f", for each of {len(facts['assets'])} assets" if facts["assets"] else ""
+    return [f"Healthy: {facts['baseline']}{assets}"]
 
 
 def alarm_note(alarms: dict[str, Any]) -> str:
@@ -63,6 +90,8 @@ def _class_rows(facts: dict[str, Any]) -> list[list[str]]:
     examples = f"{form_of(facts['kind']).noun}s"
     rows = [["class", examples, "held-out recall", "tested", "split by"]]
     for label, count in facts["classes"].items():
+        if label == ABNORMAL and not count:
+            continue
         figures = ["not measurable", "", ""]
         if label in held["recall"]:
             figures = [
@@ -80,7 +109,7 @@ def _accuracy(held: dict[str, Any] | None) -> str:
     split = "a single split" if held["folds"] == 1 else f"{held['folds']} folds"
     text = f"Held-out balanced accuracy: {held['balanced_accuracy']:.1%}, from {split}."
     if "time" in held["split"].values():
-        text += " A split by time tests the same recording, so expect less on new ones."
+        text += " A split by time tests the same recording or run, so expect less on new ones."
     return text
 
 

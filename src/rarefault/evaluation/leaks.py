@@ -15,10 +15,11 @@ FEWEST_ROWS = 5  # A class with fewer held-out rows can be matched by luck.
 MOST_LISTED = 6
 
 
-def shortcuts(data: Dataset) -> list[str]:
+def shortcuts(data: Dataset, splits: list[Fold] | None = None) -> list[str]:
     """A sentence for each shortcut to a high score that the real examples in `data` offer."""
-    data = data.take(~data.synthetic)
-    splits = folds(data)
+    if splits is None or data.synthetic.any():
+        data = data.take(~data.synthetic)
+        splits = folds(data)
     found = list(_repeats(data, splits))
     if data.labels is not None and data.info["label"].nunique() > 1:
         found += _giveaway_columns(data, splits) if data.form.tabular else _tied_facts(data)
@@ -108,7 +109,7 @@ def _own_value(ranks: np.ndarray, codes: np.ndarray) -> np.ndarray:
 
 def _lone_sources(data: Dataset, splits: list[Fold]) -> Iterator[str]:
     how = splits[0].how if splits else dict.fromkeys(data.info["label"], NOT_MEASURABLE)
-    noun = data.form.noun
+    noun = "run of rows" if data.form.tabular and "time" in how.values() else data.form.noun
     if lone := [label for label in how if how[label] in ("time", NOT_MEASURABLE)]:
         yield (
             f"A single {noun} stands for {listed(lone)}, so a model can learn that {noun} instead "

@@ -32,7 +32,7 @@ class Showcase:
     def consider(self, examples: Dataset, answers: pd.DataFrame) -> None:
         both = pd.concat([*self.answers, answers], ignore_index=True)
         examples = Dataset.concat([*self.examples, examples])
-        unremarkable = both["prediction"].isin(self.model.recipe.classes_[self.model.healthy])
+        unremarkable = both["prediction"].isin(self.model.classes[self.model.healthy])
         unremarkable |= both["prediction"].isna()
         sureness = both["confidence"].fillna(1).groupby(both["prediction"].astype(str).fillna(""))
         turns = sureness.rank(method="first", ascending=False)
@@ -53,7 +53,7 @@ class Showcase:
         for row, (_, answer) in enumerate(self.answers[0].iterrows()):
             blocks = evidence_blocks(self.model, self.examples[0].take([row]), answer)
             page.section(_heading(answer), *blocks)
-        brief = answers.drop(columns=[f"p_{label}" for label in self.model.recipe.classes_])
+        brief = answers.drop(columns=[f"p_{label}" for label in self.model.classes])
         caption = f"The first {LISTED}." if len(answers) > LISTED else ""
         page.section("Answers", Table(brief.head(LISTED), caption))
         return page.write(folder, {"model": self.model.facts(), "answers": answers}, inputs=inputs)
@@ -65,7 +65,7 @@ def evidence_blocks(model: Model, example: Dataset, answer: pd.Series) -> list[B
     if answer["problem"]:
         plotted = [] if unusable[0] else _signal_plots(model, example, expected=False)
         return [Note(answer["problem"], "warning"), *plotted]
-    classes = model.recipe.classes_.tolist()
+    classes = model.classes.tolist()
     pick = classes.index(answer["prediction"])
     blocks: list[Block] = [Note(answer["reason"], "good" if model.healthy[pick] else "bad")]
     if answer["novel"]:

@@ -7,6 +7,8 @@ from rarefault import diagnosis, io, nn
 from rarefault.data import Dataset
 from rarefault.diagnosis.model import Model
 from rarefault.diagnosis.training import train
+from rarefault.diagnosis.training_data import described
+from rarefault.storage import model_file
 from rarefault.storage.atomic import PathLike, check_output
 from rarefault.workflows.targets import load_target
 
@@ -27,16 +29,18 @@ def fit(
     effort: str = "normal",
     false_alarms: float | None = None,
     steps: int | None = None,
+    machine: Any = None,
+    bearing: str | None = None,
     checkpoint: PathLike | None = None,
     seed: int = 0,
     **reading: Any,
 ) -> "Diagnoser":
     """The options are the Diagnoser's, and `reading` holds those of `load`."""
     unfitted = diagnosis.Diagnoser(
-        augment, classifier, adapt, unseen, effort, false_alarms, seed, view, steps
+        augment, classifier, adapt, unseen, effort, false_alarms, seed, view, steps, machine=machine
     )
     options = unfitted.get_params(deep=False)
-    return unfitted.of(fit_model(data, output, target, options, checkpoint, reading))
+    return unfitted.of(fit_model(data, output, target, options, bearing, checkpoint, reading))
 
 
 def fit_model(
@@ -44,15 +48,17 @@ def fit_model(
     output: PathLike | None,
     target: Dataset | PathLike | None,
     options: dict[str, Any],
+    bearing: str | None,
     checkpoint: PathLike | None,
     reading: dict[str, Any],
 ) -> Model:
     """`fit` without the Diagnoser, whose scikit-learn takes longer to load than many fits run."""
-    data = io.as_dataset(data, **reading)
+    data = described(io.as_dataset(data, **reading), options["machine"], bearing)
     if target is not None:
         target = load_target(target, data, reading | {"label": None})
     if output is not None:
-        check_output(output, [*data.sources, *(target.sources if target else ())])
+        inputs = [*data.sources, *(target.sources if target else ())]
+        check_output(output, inputs, replaces=model_file.is_model)
     with nn.checkpoints(checkpoint):
         model = train(data, target, options)
     if output is not None:

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +13,10 @@ import pandas as pd
 from rarefault import io
 from rarefault import report as reports
 from rarefault.data import Dataset
-from rarefault.diagnosis.model import Model, require_usable
+from rarefault.diagnosis.model import Model, batches_of, require_usable
+from rarefault.errors import InputError
+from rarefault.io.tabular.sheets import read_blocks
+from rarefault.parallel import parallel_map
 from rarefault.storage.atomic import PathLike, check_output
 
 if TYPE_CHECKING:
@@ -25,6 +30,8 @@ def predict(
     *,
     report: PathLike | None = None,
     every: float | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
     **reading: Any,
 ) -> pd.DataFrame:
     """The answers table, also written to `output`, with its evidence in the folder `report`.
@@ -35,19 +42,21 @@ def predict(
     inputs = [Path(given) for given in (model, data) if isinstance(given, str | os.PathLike)]
     fitted = Model.load(model) if isinstance(model, str | os.PathLike) else model.model_
     if output is not None:
-        check_output(output, inputs)
+        check_output(output, inputs, replaces=_holds_answers)
     if report is not None:
         reports.check_report_folder(report)
 
     parts, usable = [], []
     showcase = reports.Showcase(fitted) if report is not None else None
-    for batch in _batches(fitted, data, reading):
-        inputs += batch.sources
-        examples = fitted.cut(batch, every)
-        answers, suited = fitted.answer(examples)
+    answer = partial(_answered, fitted, every, showcase is not None)
+    batches = _batches(fitted, data, reading)
+    for sources, examples, answers, suited in parallel_map(
+        answer, batches, jobs=jobs, scheduler=scheduler
+    ):
+        inputs += sources
         parts.append(answers)
         usable.append(suited)
-        if showcase:
+        if showcase and examples is not None:
             showcase.consider(examples, answers)
     answers = pd.concat(parts, ignore_index=True)
     require_usable(
@@ -61,9 +70,22 @@ def predict(
     return answers
 
 
+def _answered(
+    model: Model, every: float | None, with_examples: bool, batch: Dataset
+) -> tuple[tuple[Path, ...], Dataset | None, pd.DataFrame, np.ndarray]:
+    examples = model.cut(batch, every)
+    return batch.sources, examples if with_examples else None, *model.answer(examples)
+
+
+def _holds_answers(path: Path) -> bool:
+    with suppress(InputError):
+        return "prediction" in next(read_blocks(path, as_text=True)).cells
+    return False
+
+
 def _batches(model: Model, data: Dataset | PathLike, reading: dict[str, Any]) -> Iterable[Dataset]:
     if isinstance(data, Dataset):
-        return [data]
+        return map(data.take, batches_of(data, np.arange(len(data)))) if len(data) > 1 else [data]
     schema, columns = model.schema, model.profile.extractor.columns
     return io.stream(
         data,

@@ -9,11 +9,26 @@ def _detector(fields: Fields) -> None:
     fields["relative"] = fields["extractor_"]["type"] == "transient-extractor"
 
 
+def _model(fields: Fields) -> None:
+    """It had no health check. Its answers were the recipe's classes."""
+    decision = {
+        "classes": fields["recipe"]["fields"]["classes_"],
+        "healthy": fields.pop("healthy"),
+        "threshold": fields.pop("threshold"),
+        "doubt": 0.0,
+        "steepness": 6,
+        "least_share": 0.01,
+    }
+    fields.update(check=None, decision={"type": "decision", "fields": decision})
+
+
 CONVERSIONS = {
     "data.Columns": Conversion("columns"),
     "data.Windowing": Conversion("windowing"),
-    "diagnosis.Model": Conversion("diagnoser", renamed={"intake": "schema", "findings": "results"}),
-    "diagnosis.Intake": Conversion("input-schema", {"shortest_share": 0.5}),
+    "diagnosis.Model": Conversion(
+        "diagnoser", renamed={"intake": "schema", "findings": "results"}, adjust=_model
+    ),
+    "diagnosis.Intake": Conversion("input-schema", {"shortest_share": 0.5, "machine": None}),
     "diagnosis.Profile": Conversion(
         "training-profile", {"windows_a_recording": 8}, _EXTRACTOR | {"evidence": "ranges"}
     ),

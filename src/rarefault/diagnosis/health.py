@@ -1,0 +1,119 @@
+"""Checking examples against healthy data, and against what each known fault looks like."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from rarefault.data import Dataset
+from rarefault.errors import InputError
+from rarefault.kinds import Baseline, Measurements, Resemblance, kind_of
+from rarefault.storage.stored import Stored
+
+# An asset with fewer healthy examples is judged by the baseline of all assets together.
+FEWEST_WHOLE_EXAMPLES, FEWEST_RECORDINGS = 10, 3
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """A row for each example."""
+
+    scores: np.ndarray  # The departure from healthy. 1 is the alarm limit.
+    reasons: np.ndarray
+    findings: np.ndarray
+    resemblance: np.ndarray  # (examples, classes)
+
+
+@dataclass
+class HealthCheck(Stored):
+    """The baselines are fitted on healthy data alone, so no fault example can blunt them.
+
+    Each asset has its own. An example of no known asset is judged by the nearest of `general`.
+    """
+
+    general: list[Baseline]
+    by_asset: dict[str, Baseline] = field(default_factory=dict)
+    resemblance: Resemblance | None = None
+
+    @classmethod
+    def fit(
+        cls,
+        data: Dataset,
+        codes: np.ndarray,
+        meanings: Sequence[str],
+        false_alarms: float,
+        seed: int,
+        *,
+        measured: int | None = None,
+    ) -> Self:
+        """`codes` are positions in `meanings`. Rows from `measured` on are a target's.
+
+        A target's classes are the classifier's own guesses. They give a further baseline only
+        where most of its healthy examples are unlike the labelled ones.
+        """
+        kind, rows = kind_of(data.kind), np.arange(len(data))
+        measurements = kind.measure(data.without_labels())
+        healthy = np.equal(meanings, "healthy")[codes] & ~data.synthetic
+        guessed = rows >= (len(data) if measured is None else measured)
+
+        def baseline_of(chosen: np.ndarray) -> Baseline:
+            own, facts = _rows(measurements, chosen), _rows(data.info, chosen)
+            return kind.fit_baseline(own, facts, false_alarms, np.random.default_rng(seed))
+
+        check = cls([baseline_of(rows[healthy & ~guessed])])
+        assets = _assets(data)[healthy & ~guessed]
+        fewest = FEWEST_WHOLE_EXAMPLES if kind.whole else 1 if kind.timed else FEWEST_RECORDINGS
+        for asset, own in assets.groupby(assets).groups.items():
+            if asset and fewest <= len(own) < len(assets):
+                with suppress(InputError):  # It has too little data of its own.
+                    check.by_asset[str(asset)] = baseline_of(own.to_numpy())
+        if len(foreign := rows[healthy & guessed]):
+            scores = check.general[0].examine(_rows(measurements, foreign)).scores
+            if np.median(scores) > 1:
+                with suppress(InputError):
+                    check.general.append(baseline_of(foreign))
+        if set(meanings) - {"healthy", "abnormal"}:
+            check.resemblance = kind.fit_resemblance(
+                check.general[0], measurements, data.info, codes, meanings
+            )
+        return check
+
+    def baselines(self) -> list[Baseline]:
+        """Those that judge the machines of the training data."""
+        return list(self.by_asset.values()) or self.general[:1]
+
+    def assess(self, data: Dataset, classes: int) -> Assessment:
+        measurements = kind_of(data.kind).measure(data)
+        scores = np.full(len(data), np.nan)
+        reasons, findings = np.full((2, len(data)), "", object)
+        assets = _assets(data)
+        assets = assets.where(assets.isin(self.by_asset), "")
+        for asset, rows in assets.groupby(assets).indices.items():
+            for baseline in [self.by_asset[str(asset)]] if asset else self.general:
+                found = baseline.examine(_rows(measurements, rows))
+                nearer = ~(found.scores >= scores[rows])
+                scores[rows[nearer]] = found.scores[nearer]
+                reasons[rows[nearer]] = np.array(found.reasons, object)[nearer]
+                findings[rows[nearer]] = np.array(found.findings, object)[nearer]
+        if np.isnan(scores).any():
+            raise InputError("it cannot be compared with the healthy data.")
+        if self.resemblance is None:
+            return Assessment(scores, reasons, findings, np.zeros((len(data), classes)))
+        return Assessment(scores, reasons, findings, self.resemblance.of(measurements))
+
+
+def _assets(data: Dataset) -> pd.Series:
+    """Each example's asset and measuring point as text, or "" where no asset is stated."""
+    if "asset" not in data.info:
+        return pd.Series([""] * len(data), dtype=object)
+    names = data.info["asset"].astype("str")
+    if "point" in data.info:
+        names += (" / " + data.info["point"].astype("str")).fillna("")
+    return names.fillna("").astype(object)
+
+
+def _rows(table: Measurements, rows: Any) -> pd.DataFrame:
+    return table.iloc[rows].reset_index(drop=True)
