@@ -5,10 +5,13 @@ SCRIPTS = $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BIN = $(VENV)/$(SCRIPTS)
 INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint bench
+.PHONY: demo quick test lint bench
 
 demo: $(VENV)/installed
 	$(BIN)/rarefault demo
+
+quick: $(VENV)/installed-dev
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not slow"
 
 test: lint
 	$(BIN)/pytest --numprocesses auto --dist worksteal

@@ -1,11 +1,15 @@
 """Models saved by earlier releases give the same answers.
 
-Run this file as a script to add the models that `stored_models/` lacks. Never replace one there:
+Run this file as a script, with the names of models to add. Never replace one that is there:
 a change that breaks this test needs a migration. All are trained on simulated data.
 """
 
+import pkgutil
+import sys
 from functools import partial
+from importlib import import_module
 from pathlib import Path
+from typing import Final, get_origin
 
 import numpy as np
 import pytest
@@ -13,6 +17,9 @@ import pytest
 import rarefault
 from rarefault import Diagnoser, generators, io, simulate
 from rarefault.data import Windowing
+from rarefault.storage import tags
+from rarefault.storage.fields import declared
+from rarefault.storage.model_file import FORMAT_VERSION
 from rarefault.storage.stored import Stored
 
 FOLDER = Path(__file__).with_name("stored_models")
@@ -42,6 +49,11 @@ GENERATORS = [
     *("table-smote", "table-vae", "table-caae", "transient-gan", "transient-lscgan"),
     *("vibration-cwgan", "series-ldcgan"),
 ]
+STORED = sorted(
+    file.relative_to(FOLDER).with_suffix("").as_posix() for file in FOLDER.rglob("*.rarefault")
+)
+ANSWERING = {"signal", "machine", "data", "analysis", "nn", "classifiers", "kinds"}
+ANSWERING |= {"generators", "adaptation", "diagnosis"}
 
 
 def inputs(kind):
@@ -49,16 +61,66 @@ def inputs(kind):
 
 
 def answers(name):
-    path, kind = FOLDER / f"{name}.rarefault", name.split("-")[0]
-    if name in DIAGNOSERS:
+    path, kind = FOLDER / f"{name}.rarefault", Path(name).name.split("-")[0]
+    if Path(name).name in DIAGNOSERS:
         return Diagnoser.load(path).predict_proba(io.load(inputs(kind), kind=kind))
     return np.asarray(Stored.load(path).sample(2))
 
 
-@pytest.mark.parametrize("name", [*DIAGNOSERS, *GENERATORS])
+def expected(name):
+    old = np.load(FOLDER / f"{name}.npy")
+    return {"b": old, "atol": 2e-3 * np.abs(old).max(), "rtol": 1e-7}
+
+
+@pytest.mark.parametrize("name", STORED)
 def test_a_stored_model_gives_its_old_answers(name):
-    expected = np.load(FOLDER / f"{name}.npy")
-    np.testing.assert_allclose(answers(name), expected, atol=2e-3 * np.abs(expected).max())
+    old = expected(name)
+    np.testing.assert_allclose(answers(name), old["b"], atol=old["atol"])
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_a_stored_model_can_be_saved_again(name, tmp_path):
+    Stored.load(FOLDER / f"{name}.rarefault").save(tmp_path / "once")
+    Stored.load(tmp_path / "once").save(tmp_path / "twice")
+    assert (tmp_path / "once").read_bytes() == (tmp_path / "twice").read_bytes()
+
+
+def retuned(value):
+    """Another value of the same type, or None for what is not a number or a row of numbers."""
+    if isinstance(value, tuple) and value and None not in (items := tuple(map(retuned, value))):
+        return items if type(value) is tuple else None
+    if isinstance(value, float) or (isinstance(value, np.ndarray) and value.dtype.kind == "f"):
+        return value * 1.3
+    return value + 1 if type(value) is int else None
+
+
+def retune_everything(monkeypatch):
+    """Change every constant that is not `Final`, and the default of every stored field."""
+    modules = [
+        import_module(found.name)
+        for found in pkgutil.walk_packages(rarefault.__path__, "rarefault.")
+        if found.name.split(".")[1] in ANSWERING
+    ]
+    final = {
+        (name, id(getattr(module, name)))
+        for module in modules
+        for name, hint in vars(module).get("__annotations__", {}).items()
+        if Final in (hint, get_origin(hint))
+    }
+    changed = []
+    for owner in [*modules, *map(tags.class_of, tags.places())]:
+        for name, value in list(vars(owner).items()):
+            tunable = name.isupper() or (isinstance(owner, type) and name in declared(owner))
+            if tunable and (name, id(value)) not in final and (new := retuned(value)) is not None:
+                monkeypatch.setattr(owner, name, new)
+                changed.append(name)
+    return changed
+
+
+def test_retuning_leaves_saved_models_unmoved(monkeypatch):
+    assert {"speed_exponent", "SMOOTHING"} <= set(retune_everything(monkeypatch))
+    moved = [name for name in STORED if not np.allclose(answers(name), **expected(name))]
+    assert not moved
 
 
 def fitted(name):
@@ -81,7 +143,10 @@ if __name__ == "__main__":
     for kind, simulator in DATA.items():
         if not inputs(kind).exists():
             io.write_dataset(simulator(1, seed=1), inputs(kind))
-    for name in [*DIAGNOSERS, *GENERATORS]:
-        if not (FOLDER / f"{name}.npy").exists():
-            fitted(name).save(FOLDER / f"{name}.rarefault")
-            np.save(FOLDER / f"{name}.npy", answers(name).astype("float32"))
+    # Format 1 is in the folder itself. Later formats have a folder each, of what they changed.
+    (FOLDER / f"format-{FORMAT_VERSION}").mkdir(exist_ok=True)
+    for name in sys.argv[1:]:
+        stored = f"format-{FORMAT_VERSION}/{name}"
+        if not (FOLDER / f"{stored}.npy").exists():
+            fitted(name).save(FOLDER / f"{stored}.rarefault")
+            np.save(FOLDER / f"{stored}.npy", answers(stored).astype("float32"))
