@@ -1,3 +1,10 @@
 from .currents import analyze_currents as analyze_currents
 from .findings import Analysis as Analysis
 from .findings import Finding as Finding
+from .judgement import judge as judge
+from .judgement import strengths as strengths
+from .measurement import measure as measure
+from .records import FamilyLevel as FamilyLevel
+from .records import Measurement as Measurement
+from .thresholds import Thresholds as Thresholds
+from .zones import zone_of as zone_of

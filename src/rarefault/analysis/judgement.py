@@ -1,0 +1,177 @@
+"""From a measurement to findings."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rarefault.analysis.findings import SEVERITIES, Analysis, Finding
+from rarefault.analysis.gaps import FEWEST_TURNS, unchecked, zone_gap
+from rarefault.analysis.records import UNLOCKED, FamilyLevel, Measurement
+from rarefault.analysis.rotors import tone_findings
+from rarefault.analysis.thresholds import Thresholds, confidence
+from rarefault.analysis.zones import boundaries, zone_of
+from rarefault.machine import Machine
+
+
+def judge(
+    measured: Measurement,
+    machine: Machine | None = None,
+    settings: Thresholds | None = None,
+    *,
+    reference: Measurement | None = None,
+    channels: Sequence[str] | None = None,
+) -> Analysis:
+    """The findings in a measurement of this machine.
+
+    `reference` is a measurement of it when healthy, at a like speed. With one, a tone that rose
+    counts even with no unit, and what the machine always showed at an unknown frequency does not.
+    `channels` names them in messages.
+    """
+    machine, settings = machine or Machine(), settings or Thresholds()
+    if _is_stopped(measured, settings, reference):
+        problem = "machine stopped or sensor dead: there is next to no vibration"
+        return Analysis(problem=problem, stopped=True, machine=machine)
+    problems = _sensor_problems(measured, settings, channels)
+    usable = np.array([not problem for problem in problems])
+    problem = "; ".join(filter(None, problems))
+
+    velocities = measured.velocity_rms[usable & measured.calibrated]
+    velocity = float(velocities.max()) if len(velocities) else math.nan
+    zone = "" if zone_gap(measured, usable) else zone_of(velocity, machine)
+    # Impacts show through clipping, which would add harmonics to a tone.
+    findings = [
+        _family_finding(family, strength, settings, zone)
+        for family, strength in zip(
+            measured.families, strengths(measured, machine, settings, reference), strict=True
+        )
+        if strength > 1 and measured.stuck[family.channel] <= settings.stuck
+    ]
+    if measured.turns >= FEWEST_TURNS:
+        findings += tone_findings(measured, machine, settings, usable, reference)
+    if zone in ("C", "D") and all(finding.severity == "slight" for finding in findings):
+        findings = _with_high_vibration(findings, velocity, zone, machine)
+    best = {(f.fault, f.component): f for f in sorted(findings, key=lambda f: f.urgency)}
+    return Analysis(
+        findings=tuple(sorted(best.values(), key=lambda f: f.urgency, reverse=True)),
+        rpm=measured.rpm,
+        speeds=tuple(measured.speeds.tolist()),
+        velocity_rms=velocity,
+        zone=zone,
+        unchecked=unchecked(measured, machine, settings, usable, reference is not None)
+        if usable.any()
+        else {},
+        problem=problem,
+        machine=machine,
+    )
+
+
+def strengths(
+    measured: Measurement,
+    machine: Machine,
+    settings: Thresholds,
+    reference: Measurement | None = None,
+) -> list[float]:
+    """For each of `measured.families`, its evidence over the limit. Above 1 it is a finding."""
+    limit = settings.height(len(measured.families))
+    signatures = machine.fault_signatures()
+    slipping = {signature.fault for signature in signatures if signature.tolerance}
+    described = {signature.fault for signature in signatures} | {UNLOCKED}
+    found = []
+    for family in measured.families:
+        strength = family.height / limit
+        if not family.impacts:
+            strength = min(strength, family.depth / settings.sideband_ratio)
+        if reference is not None and family.fault not in slipping:
+            usual = [f.depth for f in reference.families if _alike(f, family) and f.height > 0]
+            strength = min(strength, family.depth / (settings.rise * max(usual, default=0) + 1e-9))
+        elif family.fault not in described or (
+            family.fault == UNLOCKED and family.maybe_locked and slipping and measured.turns > 0
+        ):
+            strength = 0.0
+        found.append(strength)
+    return found
+
+
+def _alike(first: FamilyLevel, second: FamilyLevel) -> bool:
+    same = first.fault == second.fault and first.impacts == second.impacts
+    return same and (
+        math.isclose(first.order, second.order, rel_tol=0.03)
+        or math.isclose(first.frequency, second.frequency, rel_tol=0.03)
+    )
+
+
+def _family_finding(
+    family: FamilyLevel, strength: float, settings: Thresholds, zone: str
+) -> Finding:
+    """Damage shows first in the envelope, then in the spectrum, and last in the overall level."""
+    marked = family.depth >= (
+        settings.moderate_depth if family.impacts else settings.sideband_ratio
+    )
+    advanced = marked and zone in ("C", "D") and (family.in_spectrum or not family.impacts)
+    doubt = family.impacts and family.maybe_locked and family.fault == UNLOCKED
+    remarks = ["Its lines show in the plain spectrum too."] * family.in_spectrum
+    remarks += ["The speed is too uncertain to rule out a shaft harmonic."] * doubt
+    remarks += [f"It is clearest from {family.start:.1f} s."] * (family.start > 0)
+    return Finding(
+        family.fault,
+        family.component,
+        SEVERITIES[marked + advanced],
+        confidence(strength) * (0.6 if doubt else 1),
+        "envelope" if family.impacts else "velocity",
+        family.frequency,
+        family.order,
+        family.level,
+        "the noise floor" if family.impacts else "the mesh",
+        family.lines,
+        family.sidebands,
+        family.channel,
+        family.band,
+        0.0 if math.isnan(family.start) else family.start,
+        " ".join(remarks),
+    )
+
+
+def _with_high_vibration(
+    findings: list[Finding], velocity: float, zone: str, machine: Machine
+) -> list[Finding]:
+    """A machine in zone C or D is never without a finding, and that is never slight."""
+    severity, limit = SEVERITIES["CD".index(zone) + 1], boundaries(machine)[1]
+    if findings:
+        return [replace(finding, severity=severity) for finding in findings]
+    level, against = 20 * math.log10(velocity / limit), f"the limit of {limit:g} mm/s"
+    sure = confidence(velocity / limit)
+    return [
+        Finding(
+            "vibration", "machine", severity, sure, "velocity", math.nan, math.nan, level, against
+        )
+    ]
+
+
+def _is_stopped(measured: Measurement, settings: Thresholds, reference: Measurement | None) -> bool:
+    if reference is not None and (measured.rms < settings.stopped_share * reference.rms).all():
+        return True
+    still = measured.calibrated & (measured.velocity_rms < settings.stopped_velocity)
+    limit = settings.height(len(measured.families))
+    impacts = any(family.height > limit for family in measured.families)
+    return bool(still.all() and math.isnan(measured.rpm) and measured.rms.any() and not impacts)
+
+
+def _sensor_problems(
+    measured: Measurement, settings: Thresholds, channels: Sequence[str] | None
+) -> list[str]:
+    problems = []
+    for at, (stuck, clipped) in enumerate(zip(measured.stuck, measured.clipped, strict=True)):
+        name = channels[at] if channels else f"channel {at + 1}"
+        if stuck > settings.stuck:
+            problems.append(
+                f"dead or stuck sensor: {name} does not change for {stuck:.0%} of the time"
+            )
+        elif clipped > settings.clipped:
+            problems.append(f"clipped sensor: {clipped:.0%} of {name} is at its limits")
+        elif measured.featureless[at]:
+            problems.append(f"machine stopped or sensor dead: {name} holds only white noise")
+        else:
+            problems.append("")
+    return problems

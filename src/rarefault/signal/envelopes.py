@@ -1,0 +1,163 @@
+"""Envelopes, which show how often something excites a resonance."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Final, NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
+from scipy import fft
+
+from rarefault.errors import InputError
+from rarefault.signal.numerics import TINY, centred
+from rarefault.signal.orders import order_track
+from rarefault.signal.spectra import Band, Spectrum, amplitude_spectrum, check_band, checked_signal
+
+HALVINGS: Final = 6
+BANDS_A_WIDTH: Final = 7
+FEWEST_BINS: Final = 32
+TAPER: Final = 0.02  # Of the length, at each end.
+
+
+class Kurtogram(NamedTuple):
+    """The kurtosis of the complex envelope in each band: 0 for Gaussian noise, −1 for a tone.
+
+    Attributes:
+        bands: (bands, 2), in Hz.
+        kurtosis: (..., bands).
+    """
+
+    bands: np.ndarray
+    kurtosis: np.ndarray
+
+    @property
+    def best(self) -> Band:
+        """The most impulsive band of any channel."""
+        low, high = self.bands[self.kurtosis.argmax() % len(self.bands)]
+        return float(low), float(high)
+
+
+def envelope(
+    x: ArrayLike, rate: float, *, band: Band | None = None, prewhiten: bool = False
+) -> np.ndarray:
+    """The magnitude of the analytic signal of `x` (..., samples), within `band` in Hz.
+
+    It is in the unit of `x`. With `prewhiten`, every frequency first gets the same amplitude
+    (cepstral prewhitening), which removes tones and leaves the result without a unit.
+    """
+    x = checked_signal(x, rate)
+    band = band or (0, rate / 2)
+    check_band(band, rate)
+    frequencies = fft.rfftfreq(x.shape[-1], 1 / rate)
+    spectrum = whitened(x) * x.shape[-1] ** 0.5 if prewhiten else fft.rfft(centred(x))
+    inside = (frequencies >= band[0]) & (frequencies <= band[1])
+    return 2 * np.abs(fft.ifft(spectrum * inside, x.shape[-1]))
+
+
+def envelope_spectrum(
+    x: ArrayLike,
+    rate: float,
+    *,
+    band: Band | None = None,
+    prewhiten: bool = False,
+    speed: ArrayLike | None = None,
+) -> Spectrum:
+    """The amplitude spectrum of the `envelope` of `x` (..., samples).
+
+    Args:
+        x: The signal.
+        rate: Samples a second.
+        band: What to demodulate, in Hz. By default the best band of the `kurtogram`.
+        prewhiten: Whether to remove tones first. That helps with bearings, and hides the
+            modulation of a gear mesh.
+        speed: In rpm, as a number or a profile. With it the axis is in orders.
+
+    Returns:
+        A spectrum up to the band's width, which is the fastest modulation that it can hold. A
+        carrier of amplitude A that is modulated to a depth m reads A × m.
+    """
+    band = band or kurtogram(x, rate, prewhiten=prewhiten).best
+    values = envelope(x, rate, band=band, prewhiten=prewhiten)
+    width = min(band[1], rate / 2) - band[0]
+    if speed is not None:
+        values, rate = order_track(values, rate, speed)
+        width /= float(np.mean(np.asarray(speed))) / 60
+    spectrum = amplitude_spectrum(values, rate)
+    lines = max(int(width / spectrum.step) + 1, 2)
+    return replace(
+        spectrum,
+        frequencies=spectrum.frequencies[:lines],
+        amplitudes=spectrum.amplitudes[..., :lines],
+        axis="Hz" if speed is None else "order",
+        band=band,
+    )
+
+
+def kurtogram(
+    x: ArrayLike, rate: float, *, narrowest: float | None = None, prewhiten: bool = False
+) -> Kurtogram:
+    """The spectral kurtosis of `x` (..., samples) in half-overlapping bands of halving width.
+
+    No band is narrower than `narrowest` Hz, by default a 32nd of the rate. Make it three times
+    the fault frequency or more.
+    """
+    x = checked_signal(x, rate)
+    if narrowest is not None and not narrowest > 0:
+        raise InputError(f"The narrowest band is {narrowest} Hz. Make it positive.")
+    spectrum = whitened(x) if prewhiten else fft.rfft(centred(x) * _taper(x.shape[-1]))
+    edges, values = [], []
+    for bins, bands in filter_bank(spectrum, (narrowest or rate / 32) * x.shape[-1] / rate, None):
+        power = np.abs(fft.ifft(bands, fft.next_fast_len(2 * bands.shape[-1]))) ** 2
+        power /= power.mean(-1, keepdims=True) + TINY
+        edges.append(bins * rate / x.shape[-1])
+        values.append((power**2).mean(-1) - 2)
+    return Kurtogram(np.concatenate(edges), np.concatenate(values, axis=-1))
+
+
+def band_envelopes(x: np.ndarray, narrowest: float, bins: int) -> tuple[np.ndarray, np.ndarray]:
+    """Prewhitened envelopes of (channels, samples) in a bank of bands, each with a mean of 1.
+
+    Frequencies are in bins, that is cycles in the whole signal. The envelopes keep their first
+    `bins` and come as (channels, bands, points), after the edges (bands, 2).
+    """
+    edges, kept = [], []
+    for band_edges, bands in filter_bank(whitened(x), narrowest, BANDS_A_WIDTH):
+        # An envelope is as wide as its band, and must not alias into the bins that are kept.
+        points = fft.next_fast_len(max(bands.shape[-1], bins) + bins, real=True)
+        lines = fft.rfft(np.abs(fft.ifft(bands, points)))[..., :bins]
+        edges.append(band_edges)
+        kept.append(lines / (lines[..., :1].real + np.float32(TINY)))
+    points = fft.next_fast_len(2 * bins, real=True)
+    return np.concatenate(edges), fft.irfft(np.concatenate(kept, axis=1), points, norm="forward")
+
+
+def filter_bank(
+    spectrum: np.ndarray, narrowest: float, most: int | None
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each width, the edges in bins and the bands (..., bands, bins) of a complex spectrum.
+
+    With `most`, narrow bands cover only the lower frequencies, where resonances are narrow too.
+    """
+    for halvings in range(HALVINGS + 1):
+        width = spectrum.shape[-1] >> halvings
+        if halvings and width < max(narrowest, FEWEST_BINS):
+            return
+        hop = max(width // 2, 1)
+        bands = sliding_window_view(spectrum, width, axis=-1)[..., ::hop, :][..., :most, :]
+        yield hop * np.arange(bands.shape[-2])[:, None] + np.array([0, width - 1]), bands
+
+
+def whitened(x: np.ndarray) -> np.ndarray:
+    """The Fourier transform with its phases only."""
+    spectrum = fft.rfft(centred(x) * _taper(x.shape[-1]))
+    spectrum[..., 0] = 0
+    return spectrum / (np.abs(spectrum) + np.float32(TINY))
+
+
+def _taper(samples: int) -> np.ndarray:
+    """Soft ends, without which a strong tone leaks over the whole spectrum."""
+    window = np.ones(samples, np.float32)
+    ramp = np.sin(np.linspace(0, np.pi / 2, int(TAPER * samples) + 2)[1:-1]) ** 2
+    window[: len(ramp)], window[samples - len(ramp) :] = ramp, ramp[::-1]
+    return window

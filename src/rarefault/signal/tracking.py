@@ -1,0 +1,155 @@
+"""A varying speed from the vibration alone.
+
+Resampling at the right speed turns smeared lines into sharp ones. So the speed is taken to be the
+polynomial in time under which the spectrum and the envelope spectra are sharpest, as in the
+fan-chirp transform. It is found coarsely in short frames, and then in the whole signal.
+"""
+
+from collections.abc import Sequence
+from typing import Final
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import fft
+
+from rarefault.signal.demodulation import Demodulated
+from rarefault.signal.lines import PADDING
+from rarefault.signal.numerics import TINY, centred
+from rarefault.signal.orders import order_track, speed_profile
+from rarefault.signal.spectra import checked_signal, hann
+from rarefault.signal.speed import (
+    MAINS,
+    NAMEPLATE_ERROR,
+    ShaftComb,
+    near_mains,
+    shaft_comb,
+)
+
+TRACKED_ORDERS: Final = 24
+FEWEST_TURNS: Final = 12
+FRAME_TURNS: Final = 12
+LARGEST_CHANGE: Final = 0.4  # Of the mean speed, each way.
+ENVELOPES: Final = 3
+WINDOW_BINS: Final = 16
+WINDOW_DEVIATION: Final = 0.25
+SIGNIFICANT: Final = 3.0  # Deviations that tracking must gain before the speed counts as varying.
+SLOWEST: Final = 0.3
+TIMES: Final = np.linspace(-1, 1, 129)
+# Gegenbauer polynomials. The phases that they add are orthogonal under a Hann window, so each
+# weight can be found on its own.
+SHAPES: Final = np.array([TIMES, 2 * (TIMES**2 - 1 / 14), 3 * (TIMES**3 - 3 / 16 * TIMES)])
+
+
+def track_speed(x: ArrayLike, rate: float, nominal: float) -> np.ndarray:
+    """The speed in rpm at each sample of `x` (..., samples), with no tacho.
+
+    It follows a smooth change of up to 40 % each way over some 12 to 200 turns, so cut a long
+    signal into blocks. The `nominal` rpm must be reached, to within 6 %, at some time. Where no
+    shaft harmonic is visible, the mean speed is taken to be the nominal one.
+    """
+    x = checked_signal(x, rate)
+    view = Demodulated.of(x.reshape(-1, x.shape[-1]), rate, speed_profile(nominal, 1)[0])
+    tracked, shape, comb = follow_speed(view)
+    mean = 60 * (comb.turns if comb else tracked.turns) * tracked.resolution
+    samples = view.signal.shape[1]
+    return np.pad(speed_profile(mean * shape, samples), (0, x.shape[-1] - samples), "edge")
+
+
+def follow_speed(
+    view: Demodulated, mains: Sequence[float] = MAINS, doubtful: Sequence[int] = ()
+) -> tuple[Demodulated, np.ndarray, ShaftComb | None]:
+    """The view at a steady speed, the speed's profile over its mean, and the shaft's harmonics."""
+    low, high = 1 - NAMEPLATE_ERROR, 1 + NAMEPLATE_ERROR
+    comb = shaft_comb(view, low, high, mains, doubtful)
+    shape = _speed_shape(view, mains, comb) if view.turns >= FEWEST_TURNS else None
+    if shape is None:
+        return view, np.ones(1), comb
+    tracked = at_steady_speed(view, shape)
+    return tracked, shape, shaft_comb(tracked, low / shape.max(), high / shape.min(), (), doubtful)
+
+
+def at_steady_speed(view: Demodulated, shape: np.ndarray) -> Demodulated:
+    """The same signal, resampled as if the shaft had kept its mean speed."""
+    rpm = 60 * view.turns * view.resolution
+    signal, density = order_track(view.signal, view.rate, rpm * shape)
+    highest = view.envelope_spectra.power.shape[1] / PADDING / view.turns
+    return Demodulated.of(signal * view.scale, density * rpm / 60, rpm, highest)
+
+
+def _speed_shape(
+    view: Demodulated, mains: Sequence[float], comb: ShaftComb | None
+) -> np.ndarray | None:
+    """The speed over its mean at `TIMES`, or None where it is steady."""
+    rows = _tracked_rows(view, mains)
+    # The slope that bends the phase of a middling order by a quarter of a cycle.
+    finest = 2 / (TRACKED_ORDERS * view.turns)
+    slope, *bends = np.eye(len(SHAPES))
+    # The deviation of the sharpness of noise, which is a sum over windows.
+    chance = WINDOW_DEVIATION * np.sqrt(len(rows) * TRACKED_ORDERS * view.turns / WINDOW_BINS)
+    steady, *near = _sharpness(rows, np.outer([0, -4 * finest, 4 * finest], slope), 1)
+    if steady - max(near) > (0 if comb and comb.harmonics > 2 else chance):
+        return None  # Its lines are already as sharp as they can be.
+
+    def best(weights: np.ndarray, step: np.ndarray, reach: int, frames: int) -> np.ndarray:
+        steps = np.arange(-reach, reach + 1)
+        trials = weights + np.outer(steps, step)
+        return trials[(_sharpness(rows, trials, frames) + (steps == 0) * chance / 8).argmax()]
+
+    frames = 2 ** max(int(np.log2(view.turns / FRAME_TURNS)), 0)
+    step = finest * frames**2
+    weights = best(0 * slope, step * slope, int(LARGEST_CHANGE / step), frames)
+    weights = best(weights, step * bends[0], int(LARGEST_CHANGE / step / 2), frames)
+    while frames >= 1:
+        for direction in (slope, *bends, slope / 2):
+            weights = best(weights, finest * frames**2 * direction, 2, frames)
+        frames //= 2
+    gain = _sharpness(rows, weights[None], 1)[0] - steady
+    return _shapes(weights) if gain > SIGNIFICANT * chance else None
+
+
+def _shapes(weights: np.ndarray) -> np.ndarray:
+    speeds = np.maximum(1 + weights @ SHAPES, SLOWEST)
+    return speeds / np.trapezoid(speeds, TIMES / 2)[..., None]
+
+
+def _tracked_rows(view: Demodulated, mains: Sequence[float]) -> np.ndarray:
+    """The low orders of the signal and of the most modulated envelopes, with flat spectra."""
+    bins = int(TRACKED_ORDERS * view.turns)
+    margin = view.envelopes.shape[1] // 20
+    modulation = view.envelopes[:, margin:-margin].var(-1)  # That of noise falls with the width.
+    widths = np.tile(np.diff(view.bands)[:, 0], len(view.signal))
+    chosen = np.argsort(-modulation * widths)[:ENVELOPES]
+    points = fft.next_fast_len(4 * bins, real=True)
+    rows = []
+    for signal, floor in (
+        (view.signal, view.spectrum.floor),
+        (view.envelopes[chosen], view.envelope_spectra.floor[chosen]),
+    ):
+        floor = floor[:, : PADDING * bins : PADDING]
+        lines = fft.rfft(centred(signal))[:, : floor.shape[1]] / (signal.shape[1] * np.sqrt(floor))
+        hum = near_mains(np.arange(lines.shape[1]), view.resolution, mains)
+        lines[:, hum] /= np.maximum(np.abs(lines[:, hum]), 1)
+        rows.append(fft.irfft(lines, points, norm="forward"))
+    return np.concatenate(rows).astype(np.float32)
+
+
+def _sharpness(rows: np.ndarray, trials: np.ndarray, frames: int) -> np.ndarray:
+    """For each trial's weights, how far lines stand out after resampling.
+
+    It sums the log of each window's concentration of power, so that no one line decides.
+    """
+    points = rows.shape[1]
+    speeds = _shapes(trials)
+    angles = np.cumsum(speeds, axis=1) - speeds / 2 - speeds[:, :1] / 2
+    length = fft.prev_fast_len(points // 2 // frames, real=True)
+    even = np.linspace(0, 1, frames * length, endpoint=False)
+    places = np.array([np.interp(even, a / a[-1], (TIMES + 1) / 2 * (points - 1)) for a in angles])
+    at = places.astype(np.intp)
+    share = (places - at).astype(np.float32)
+    warped = rows.take(at, axis=1) * (1 - share) + rows.take(at + 1, axis=1) * share
+    spectra = fft.rfft(warped.reshape(len(rows), len(trials), frames, length) * hann(length))
+    power = (spectra.real**2 + spectra.imag**2).mean(2, dtype=float)
+    width = min(WINDOW_BINS, power.shape[-1])
+    power = power[..., : power.shape[-1] // width * width].reshape(*power.shape[:2], -1, width)
+    power += TINY
+    return np.log(np.vecdot(power, power) / power.sum(-1) ** 2).sum((0, 2))
