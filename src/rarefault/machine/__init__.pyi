@@ -6,6 +6,7 @@ from .components import Motor as Motor
 from .components import Sensor as Sensor
 from .components import Shaft as Shaft
 from .components import Vanes as Vanes
+from .facts import as_machine as as_machine
 from .faults import FAULT_TABLE as FAULT_TABLE
 from .faults import Fault as Fault
 from .faults import Pattern as Pattern

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from os import PathLike
 from typing import Any
 
 from rarefault.errors import InputError, check_choice
-from rarefault.machine.catalogue import find_bearing
+from rarefault.machine.catalogue import Table, find_bearing, look_up_bearing
 from rarefault.machine.components import Bearing, GearMesh, Motor, Sensor, Vanes
 from rarefault.machine.kinematics import GEOMETRY, ORDERS, bearing_orders
 from rarefault.machine.machine import Machine
@@ -69,3 +70,26 @@ def _sensors(cell: str) -> list[Sensor]:
     if len(directions) == 1:
         return [Sensor("*", directions[0])]
     return [Sensor(number, direction) for number, direction in enumerate(directions, 1)]
+
+
+def as_machine(
+    machine: Machine | Mapping[str, Any] | str | PathLike[str] | None,
+    bearing: str | None = None,
+    bearing_table: Table = None,
+) -> Machine | None:
+    """What the options `machine` and `bearing` describe, or None if neither is given.
+
+    `machine` is a Machine, its `to_dict`, or the path of a description. `bearing` holds
+    designations, with commas between.
+    """
+    if isinstance(machine, Mapping):
+        machine = Machine.from_dict(machine)
+    elif machine is not None and not isinstance(machine, Machine):
+        machine = Machine.load(machine)
+    if bearing is None:
+        return machine
+    machine = machine or Machine()
+    named = [look_up_bearing(name, bearing_table) for name in str(bearing).split(",")]
+    return replace(
+        machine, bearings=tuple({b.name: b for b in (*named, *machine.bearings)}.values())
+    )
