@@ -12,10 +12,10 @@ from rarefault.report import plots
 from rarefault.report.cursors import Cursors
 from rarefault.report.excerpts import Excerpt
 from rarefault.report.figure import Plot
+from rarefault.signal.integration import ISO_BAND, MOTIONS, velocity_gain
 from rarefault.signal.numerics import TINY
 from rarefault.signal.spectra import Band, Spectrum
 from rarefault.signal.units import quantity
-from rarefault.signal.velocity import ISO_BAND, MOTIONS, velocity_gain
 
 FEWEST_SAMPLES = 256  # for a spectrum
 MOST_CHANNELS, MOST_BANDS = 3, 2
