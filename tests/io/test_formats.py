@@ -99,8 +99,11 @@ def test_samples_and_rate_come_from_the_file(tmp_path, name):
     data = io.load(tmp_path / name)
     np.testing.assert_array_equal(data.signals[0], SAMPLES.T)
     assert data.numbers("rate") == [2000]
-    with pytest.raises(InputError, match="2000 Hz by its own account, not 1000"):
-        io.load(tmp_path / name, rate=1000)
+    if name.endswith((".mat", ".npz")):  # These have no header, so their rate is a guess.
+        assert io.load(tmp_path / name, rate=1000).numbers("rate") == [1000]
+    else:
+        with pytest.raises(InputError, match="2000 Hz by its own account, not 1000"):
+            io.load(tmp_path / name, rate=1000)
 
 
 @pytest.mark.parametrize("name", WITHOUT_RATE)
@@ -135,16 +138,10 @@ def test_one_column_with_decimal_commas_is_not_two_channels(tmp_path, header):
     np.testing.assert_array_equal(io.load(tmp_path / "a.csv", rate=10).signals[0], SAMPLES.T[:1])
 
 
-def test_a_gap_in_time_gives_no_rate(tmp_path):
-    FRAME.drop(index=range(100, 150)).to_csv(tmp_path / "a.csv", index=False)
-    with pytest.raises(InputError, match="time axis jumps at sample 101"):
-        io.load(tmp_path / "a.csv")
-
-
 def test_several_variables_need_a_choice(tmp_path):
     path = tmp_path / "7.mat"
     savemat(path, {"X9_DE_time": SAMPLES[:, 0], "X9_FE_time": SAMPLES[:, 1], "X9RPM": 1797})
-    with pytest.raises(InputError, match=r"X9_DE_time, X9_FE_time\. Choose with --channel"):
+    with pytest.raises(InputError, match=r"X9_DE_time, X9_FE_time\. Choose with `channel="):
         io.load(path, rate=10)
     data = io.load(path, rate=10, channel="*_fe_time,X9_DE_time")
     np.testing.assert_array_equal(data.signals[0], SAMPLES.T[::-1])
@@ -177,7 +174,7 @@ def test_no_reader_unpickles(tmp_path):
     np.savez(tmp_path / "a.npz", X=np.array([trap]))
     (tmp_path / "a.mat").write_bytes(pickle.dumps(trap))
     for name in ("a.npy", "a.npz", "a.mat"):
-        with pytest.raises(InputError):
+        with pytest.raises(InputError, match=r"cannot be read|holds pickled objects"):
             io.load(tmp_path / name, rate=10)
     write_lvm(tmp_path / "a.lvm")
     (tmp_path / "a.lvm.pkl").write_bytes(pickle.dumps(trap))
@@ -226,6 +223,7 @@ def test_a_missing_extra_gives_its_install_command(tmp_path, monkeypatch):
         ("2004.02.12.10.32.39", (4, 20480), np.nan, -0.049),
         ("3001.mat", (1, 120801), np.nan, 1.8379673),
         ("Base_*", (14, 3000), np.nan, 8310),
+        ("Digital_Input.tdms", (1, 20000), 2000, 0),
         ("FAULT_GER*", (16, 256), np.nan, 165.523562),
         ("HB1_*", (8, 407), 9.78, 445),
         ("InnerRace*", (1, 146484), 48828, -0.1762558),
@@ -234,13 +232,15 @@ def test_a_missing_extra_gives_its_install_command(tmp_path, monkeypatch):
         ("big_endian.tdms", (2, 3500), 1000, 0),
         ("multi_time_column.lvm", (2, 3), 51200, -0.035229),
         ("raw1.tdms", (7, 2000), 50000, -0.18402661),
-        ("sample_ascii.cfg", (4, 40), 1200, -83 * 0.1138916015625 + 0.05694580078125),
+        ("sample_ascii.cfg", (4, 40), 1200, (-83 * 0.1138916015625 + 0.05694580078125) * 933),
         ("sample_float32.cff", (1, 301), 100, 2.809693),
         ("short.lvm", (2, 10), 25600, 0.914018),
         ("test-8000Hz*", (3, 5), 8000, -1),
         ("time-history*", (1, 13), 20000, -3.81956),
+        ("with_empty_fields.lvm", (3, 7), 1000, -0.011923),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*is cut short")  # One was shortened by its publisher.
 def test_files_as_found(shared, name, shape, rate, first):
     data = io.load(next((shared / "formats").glob(name)), kind="transient")
     assert data.signals[0].shape == shape

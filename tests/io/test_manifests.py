@@ -122,7 +122,7 @@ def test_channels_line_up_by_name_and_three_phases_are_recognised(tmp_path):
     (batch,) = io.stream(tmp_path, channels=["b"])
     np.testing.assert_array_equal(batch.signals[1], data.signals[0][1:2])
     (batch,) = io.stream(tmp_path, channels=["a", "torque"])
-    assert "lacks the channels torque" in batch.info["problem"][0]
+    assert "lacks these channels: torque" in batch.info["problem"][0]
 
 
 def test_more_samples_than_the_limit_are_refused(rig, monkeypatch):

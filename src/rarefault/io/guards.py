@@ -1,6 +1,5 @@
 """Turning unreadable and oversized files into errors that name them."""
 
-import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,19 +23,22 @@ def naming(path: Path) -> Iterator[None]:
 @contextmanager
 def parsing(path: Path) -> Iterator[None]:
     """Check a file's size, and report whatever a library raises on it as bad input."""
-    if not path.is_file():
-        raise InputError("there is no such file. Check the path.")
-    limits.check(path.stat().st_size, limits.FILE_BYTES, "bytes", "Split the file.")
+    check_file(path)
     try:
         yield
     except InputError:
         raise
     except Exception as error:
         cause = " ".join(str(error).split()).rstrip(".")[:200] or type(error).__name__
-        remedy = "Check that it is whole, or export it again."
-        if re.search("allow_pickle|Python objects", cause):
-            cause, remedy = "it holds pickled objects", "Save only arrays of numbers or text."
-        raise InputError(f"it cannot be read ({cause}). {remedy}") from error
+        raise InputError(
+            f"it cannot be read ({cause}). Check that it is whole, or export it again."
+        ) from error
+
+
+def check_file(path: Path, missing: str = "there is no such file") -> None:
+    if not path.is_file():
+        raise InputError(f"{missing}. Check the path.")
+    limits.check(path.stat().st_size, limits.FILE_BYTES, "bytes", "Split the file.")
 
 
 def check_unpacked(size: float) -> None:

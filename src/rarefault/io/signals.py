@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,8 @@ import numpy as np
 import pandas as pd
 
 from rarefault.data import Dataset
-from rarefault.errors import InputError
+from rarefault.data.forms import form_of
+from rarefault.errors import InputError, option
 from rarefault.io import guards
 from rarefault.io.manifests import Listing
 from rarefault.io.recordings import Recording, read_recording
@@ -70,7 +72,7 @@ def _read_each(listing: Listing, request: Request) -> Iterator[Outcome]:
 def _read_one(path: Path, stated: dict[Any, Any], request: Request) -> Recording:
     """The manifest's cells come first, and options fill those that are empty."""
     channel = stated.get("channel") or request.channel or ""
-    recording = read_recording(path, channel, request.channels or ()).described(
+    recording = read_recording(path, replace(request, channel=channel)).described(
         stated.get("rate", request.rate or math.nan),
         stated.get("rpm", request.rpm or math.nan),
         stated.get("unit", ""),
@@ -90,7 +92,9 @@ def _conform(outcome: Outcome, names: Any, unit: str, count: int | None = None) 
         recording = outcome.in_order(names) if names else outcome
         if count not in (None, len(recording.signal)):
             found = len(recording.signal)
-            raise InputError(f"it has {found} channels, and most have {count}. Use --channel.")
+            raise InputError(
+                f"it has {found} channels, and most have {count}. Use {option('channel')}."
+            )
         return recording.in_unit(unit)
     except InputError as error:
         return str(error)
@@ -125,8 +129,9 @@ def _shared_names(recordings: list[Recording], request: Request) -> tuple[str, .
 def _infer_kind(info: pd.DataFrame, recordings: list[Recording]) -> str:
     if "kind" in info:
         stated = set(info["kind"].dropna().str.lower())
-        if len(stated) == 1 and stated <= set(SIGNAL_KINDS):
-            return stated.pop()
+        with suppress(InputError):  # The column may be the user's own, such as a kind of pump.
+            if len(stated) == 1 and not form_of(*stated).one_file:
+                return stated.pop()
     three_phase = [_is_three_phase(one) for one in recordings[:20]]
     return "current" if "supply" in info or sum(three_phase) * 2 > len(three_phase) else "vibration"
 

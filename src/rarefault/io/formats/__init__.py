@@ -1,10 +1,11 @@
-"""One reader a format. Each has `read(path) -> list[Channel]`, and loads only when needed."""
+"""One reader a format. Each has `read(path, request) -> list[Channel]`, and loads lazily."""
 
 from importlib import import_module
 from pathlib import Path
 
 from rarefault.io import guards
 from rarefault.io.formats.channel import Channel
+from rarefault.io.request import Request
 
 # Anything else is taken for columns: loggers give their text files all sorts of names.
 READERS = {
@@ -30,8 +31,8 @@ def format_of(path: Path) -> tuple[str, Path]:
     return READERS.get(path.suffix.lower(), "columns"), path
 
 
-def read_channels(path: Path) -> list[Channel]:
+def read_channels(path: Path, request: Request) -> list[Channel]:
     """Everything in a file that could be a signal."""
     with guards.parsing(path):
         reader, start = format_of(path)
-        return import_module(f"{__name__}.{reader}").read(start)
+        return import_module(f"{__name__}.{reader}").read(start, request)

@@ -1,16 +1,12 @@
-"""A channel as a file holds it, and telling channels from time axes."""
+"""A channel as a file holds it."""
 
 import math
-import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from rarefault import limits
-from rarefault.signal.units import quantity, unit_factors
-
-AXIS_NAME = re.compile(r"time|timestamp|date|datetime|时间|zeit|index|counter|sample", re.I)
-AXIS_WORD = re.compile(r"time|时间|zeit|count|^t$|^sec", re.I)
+from rarefault.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -22,6 +18,9 @@ class Channel:
     rpm: float = math.nan
     variable: str = ""  # Channels of one variable are read together by default.
     rate_hint: str = ""  # what the file suggests, where it does not state its rate
+    rate_is_guess: bool = False  # The rate comes from a variable's name, not from a header.
+    gap_after: int = 0  # the number of samples before the first gap, if there is one
+    alias: str = ""  # another name by which the user can choose it
 
 
 def columns_of(array: np.ndarray, variable: str = "") -> list[Channel]:
@@ -35,48 +34,9 @@ def columns_of(array: np.ndarray, variable: str = "") -> list[Channel]:
     ]
 
 
-def is_axis(channel: Channel, *, leading: bool) -> bool:
-    """Whether this is time or a counter: by its name, or by rising evenly in the first column."""
-    name, values = channel.name.rpartition(".")[2], channel.values
-    if AXIS_NAME.fullmatch(name) or (leading and quantity(channel.unit) == "time"):
-        return True
-    if len(values) < 3 or not values[-1] > values[0] or (values[1:] < values[:-1]).any():
-        return False
-    if AXIS_WORD.search(name) or (np.diff(values) == 1).all():
-        return True
-    line = np.linspace(float(values[0]), float(values[-1]), len(values))
-    return leading and np.abs(values - line).max() < np.ptp(line) / 100
+def not_a_time_signal(held: str) -> InputError:
+    return InputError(f"it holds {held}, which is not a time signal. Export the time waveform.")
 
 
-def timed_by(channel: Channel, axes: list[Channel]) -> Channel:
-    """Give a channel the rate that an axis shows. An axis with no unit gives only a hint."""
-    if not math.isnan(channel.rate):
-        return channel
-    for axis in sorted(axes, key=lambda axis: quantity(axis.unit) != "time"):
-        steps = np.diff(axis.values.astype(float))
-        if not steps.sum() > 0:
-            continue
-        # Rounded times move in jumps, so only a step well beyond the smallest is a gap.
-        if steps.min() < 0 or steps.max() > max(3 * steps.mean(), 1.5 * steps[steps > 0].min()):
-            sample = np.abs(steps - steps.mean()).argmax() + 2
-            return replace(channel, rate_hint=f"its time axis jumps at sample {sample}")
-        if quantity(axis.unit) == "time":
-            return replace(channel, rate=1 / steps.mean() / unit_factors(axis.unit, "s").item())
-        if steps.mean() < 1:
-            hint = f"its time axis has no unit; in seconds it would mean {1 / steps.mean():.5g}"
-            return replace(channel, rate_hint=hint)
-    return channel
-
-
-def without_axes(channels: list[Channel]) -> list[Channel]:
-    """Set time axes aside, and let them time the channels of their length."""
-    axial = [
-        is_axis(channel, leading=position == 0 and len(channels) > 1)
-        for position, channel in enumerate(channels)
-    ]
-    axes = [channel for channel, axis in zip(channels, axial, strict=True) if axis]
-    return [
-        timed_by(channel, [axis for axis in axes if len(axis.values) == len(channel.values)])
-        for channel, axis in zip(channels, axial, strict=True)
-        if not axis
-    ]
+def cut_short(evidence: str) -> InputError:
+    return InputError(f"it is cut short: {evidence}. Copy or export it again.")

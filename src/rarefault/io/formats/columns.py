@@ -9,32 +9,53 @@ import numpy as np
 import pandas as pd
 
 from rarefault.io import guards
-from rarefault.io.formats.channel import Channel, is_axis, timed_by
+from rarefault.io.formats.axes import all_timed_by, is_axis
+from rarefault.io.formats.channel import Channel
+from rarefault.io.request import Request
 from rarefault.io.tabular.cells import CLOCK, DATE, NUMBER_LIKE, ZONE, mostly, numbers, times
 from rarefault.io.tabular.sheets import Sheet, read_blocks
 from rarefault.signal.units import split_unit
 
+DAY_SECONDS = 86_400
+ORIGIN = "2020-01-01"  # Times count from a recent day, so that a float holds their microseconds.
 
-def read(path: Path) -> list[Channel]:
-    blocks = read_blocks(path, as_text=False)
+Columns = dict[int, Channel]  # by position
+
+
+def read(path: Path, request: Request) -> list[Channel]:
+    blocks = read_blocks(path, as_text=False, encoding=request.encoding)
     first = next(blocks)
-    channels, axes = sort_columns(first)
+    channels, axes, clocks = _sorted(first)
     # These grow in place, so that a long recording is never held twice.
-    samples = {position: array("f") for position in channels}
+    kept = {position: array("d" if position in axes else "f") for position in channels | axes}
+    rows = array("i")
     for block in chain([first], blocks):
-        for position, kept in samples.items():
-            values = numbers(block.cells.iloc[:, position], block.decimal)
-            kept.frombytes(values.astype(np.float32).tobytes())
-        guards.check_samples(sum(map(len, samples.values())))
-    return [
-        timed_by(replace(channel, values=np.frombuffer(samples[position], np.float32)), axes)
-        for position, channel in channels.items()
-    ]
+        rows.frombytes(block.cells.index.to_numpy("i").tobytes())
+        for position, samples in kept.items():
+            column = block.cells.iloc[:, position]
+            values = _seconds(column) if position in clocks else numbers(column, block.decimal)
+            samples.frombytes(values.astype(samples.typecode).tobytes())
+        guards.check_samples(len(rows) * len(channels))
+    whole = {at: np.frombuffer(samples, samples.typecode) for at, samples in kept.items()}
+    for position in clocks:
+        if mostly(first.cells.iloc[:, position], CLOCK):  # With no date, it restarts at midnight.
+            whole[position] = np.unwrap(whole[position], period=DAY_SECONDS)
+    gap = 0 if axes else _first_empty_row(np.frombuffer(rows, "i"))
+    return all_timed_by(
+        [replace(channel, values=whole[at], gap_after=gap) for at, channel in channels.items()],
+        [replace(axis, values=whole[at]) for at, axis in axes.items()],
+    )
 
 
-def sort_columns(sheet: Sheet) -> tuple[dict[int, Channel], list[Channel]]:
+def sort_columns(sheet: Sheet) -> tuple[Columns, list[Channel]]:
     """The channels by position, and the time axes. Text, labels and side tables are neither."""
-    channels, axes = {}, []
+    channels, axes, _ = _sorted(sheet)
+    return channels, list(axes.values())
+
+
+def _sorted(sheet: Sheet) -> tuple[Columns, Columns, set[int]]:
+    """The channels, the axes, and the positions of those axes that are clock times."""
+    channels, axes, clocks = {}, {}, set()
     units = dict(enumerate(sheet.units))
     for position, (heading, column) in enumerate(sheet.cells.items()):
         name, unit = split_unit(heading)
@@ -43,14 +64,22 @@ def sort_columns(sheet: Sheet) -> tuple[dict[int, Channel], list[Channel]]:
         if column.dtype.kind in "iuf" or mostly(column, NUMBER_LIKE):
             channel = Channel(name, numbers(column, sheet.decimal), units.get(position) or unit)
             if is_axis(channel, leading=position == 0 and sheet.cells.shape[1] > 1):
-                axes.append(channel)
+                axes[position] = channel
             elif not np.isnan(channel.values[len(column) // 10 :]).all():
                 channels[position] = channel
         elif mostly(column, f"(?:{DATE}[T ] ?)?{CLOCK}(?:{ZONE})?"):
-            axes.append(Channel(name, _seconds(column), "s"))
-    return channels, axes
+            axes[position] = Channel(name, _seconds(column), "s")
+            clocks.add(position)
+    return channels, axes, clocks
 
 
 def _seconds(column: pd.Series) -> np.ndarray:
-    clock = times("2000-01-01 " + column if mostly(column, CLOCK) else column)
-    return (clock - clock.iloc[0]).dt.total_seconds().to_numpy()
+    clock = times(f"{ORIGIN} " + column if mostly(column, CLOCK) else column)
+    return (clock - pd.Timestamp(ORIGIN, tz=clock.dt.tz)).dt.total_seconds().to_numpy()
+
+
+def _first_empty_row(rows: np.ndarray) -> int:
+    """The samples before it, or 0. Some programs put an empty line after every row."""
+    steps = np.diff(rows)
+    gaps = np.flatnonzero(steps > steps.min(initial=2))
+    return int(gaps[0]) + 1 if len(gaps) else 0

@@ -11,11 +11,12 @@ from pymatreader import read_mat
 from rarefault.io import guards
 from rarefault.io.formats.channel import Channel
 from rarefault.io.formats.variables import channels_among
+from rarefault.io.request import Request
 
 COMPRESSED = 15  # the type of a compressed element in a version 5 file
 
 
-def read(path: Path) -> list[Channel]:
+def read(path: Path, request: Request) -> list[Channel]:
     guards.check_unpacked(_hdf5_bytes(path) if h5py.is_hdf5(path) else _unpacked_bytes(path))
     with warnings.catch_warnings(action="ignore"):  # about objects, which are not signals
         return channels_among(read_mat(path))

@@ -9,11 +9,14 @@ from typing import Any
 import numpy as np
 
 from rarefault.errors import InputError
-from rarefault.io.formats.channel import Channel, columns_of, without_axes
+from rarefault.io.formats.axes import without_axes
+from rarefault.io.formats.channel import Channel, columns_of
 
 SHORTEST_SIGNAL = 16
 # Not plain `rate`, which in MAT files is as often the shaft's.
 RATE = r"fs|sr|fsamp|sampl(e|ing)_?(rate|freq|frequency)"
+# `fs` also stands for the frequency of a shaft or a supply, and is sometimes in kilohertz.
+SHORT_NAME, LOWEST_CREDIBLE_RATE = r"fs|sr", 200
 
 
 def channels_among(variables: dict[str, Any], rate_name: str = RATE) -> list[Channel]:
@@ -31,10 +34,12 @@ def channels_among(variables: dict[str, Any], rate_name: str = RATE) -> list[Cha
             f"samples. Its arrays are: {shapes[:300] or 'none'}."
         )
     rate, rpm = _scalar(arrays, rate_name), _scalar(arrays, r".*rpm")
-    return [
-        replace(channel, rate=channel.rate if math.isnan(rate) else rate, rpm=rpm)
-        for channel in without_axes(channels)
-    ]
+    facts: dict[str, Any] = {"rpm": rpm}
+    if rate < LOWEST_CREDIBLE_RATE and rate == _scalar(arrays, SHORT_NAME):
+        facts["rate_hint"] = f"its `fs` or `sr` is {rate:g}, which looks more like a shaft's speed"
+    elif not math.isnan(rate):
+        facts |= {"rate": rate, "rate_is_guess": True}
+    return [replace(channel, **facts) for channel in without_axes(channels)]
 
 
 def _numeric(value: Any, name: str = "") -> Iterator[tuple[str, np.ndarray]]:
