@@ -7,25 +7,20 @@ import numpy as np
 import pandas as pd
 from platformdirs import user_cache_path
 
-from rarefault.errors import InputError, check_choice, need_extra, warn
-from rarefault.machine.faults import FAULTS
+from rarefault.errors import InputError, check_choice, need_extra, option, warn
+from rarefault.io.public_labels import with_labels
 from rarefault.progress import progress_bar
 
-OUR_COLUMNS = {"fs": "rate", "speed_rpm": "rpm", "fault_type": "label"}
+OUR_COLUMNS = {"fs": "rate", "fault_type": "label"}
 KEPT_COLUMNS = [
     *("file", "label", "fault", "group", "rate", "rpm", "bpfo", "bpfi", "bsf", "ftf", "unit"),
     *("channel_names", "recording_id", "native_label", "labelled_by", "load", "load_unit"),
-    *("fault_size_mm", "fault_severity", "operating_condition", "time_s"),
+    *("fault_size_mm", "fault_severity", "operating_condition", "time_s", "speed_profile"),
+    *("stated_rpm", "sensor", "sensor_position", "measured_at"),
 ]
-OUR_WORDS = {
-    "normal": "healthy",
-    "rolling_element": "ball",
-    "rolling element": "ball",
-    "inner race": "inner",
-    "outer race": "outer",
-}
-# Run-to-failure snapshots, by their RMS as a multiple of that in the first tenth of the run.
-HEALTHY_BELOW, FAULTY_ABOVE = 1.2, 2.0
+# The library's columns that identify a machine, a run or a bearing. The last that a set has wins.
+GROUPS = ("case", "run_id", "bearing_id")
+BEARING_FAULTS = ("inner", "outer", "rolling_element", "cage", "bearing")
 
 
 def fetch(name: str) -> Any:
@@ -49,6 +44,8 @@ def fetch(name: str) -> Any:
 def export(source: Any, channel: str | None, folder: Path) -> pd.DataFrame:
     """Write one NPY file a recording, and return their manifest. Unknown labels are empty."""
     signals = source.metadata()
+    if "failed_bearing" in signals:
+        signals = _by_failed_bearing(signals, only_failed=not channel)
     names = _channel_names(signals, channel)
     chosen = _usable(signals, names)
     rows = []
@@ -59,14 +56,36 @@ def export(source: Any, channel: str | None, folder: Path) -> pd.DataFrame:
             np.save(folder / f"{number:05}.npy", samples)
             unit = ",".join(parts.get("unit", "")).replace("unknown", "")
             own = {"file": f"{number:05}.npy", "unit": unit, "rms": samples.std(axis=0).mean()}
+            if "failure" in parts:
+                own["failure"] = "; ".join(parts["failure"].dropna().unique())
             rows.append(parts.iloc[0].to_dict() | own)
             advance(len(parts))
     manifest = pd.DataFrame(rows).rename(columns=OUR_COLUMNS)
     manifest["channel_names"] = ",".join(names)
-    for column in ("run_id", "bearing_id"):
-        if column in manifest:
-            manifest["group"] = manifest[column]
-    return _with_labels(manifest).filter(KEPT_COLUMNS)
+    for column in filter(manifest.__contains__, GROUPS):
+        manifest["group"] = manifest[column]
+    return with_labels(_with_speeds(manifest)).filter(KEPT_COLUMNS)
+
+
+def _by_failed_bearing(signals: pd.DataFrame, *, only_failed: bool) -> pd.DataFrame:
+    """Where a shaft has several test bearings, give each sensor the failure of its own.
+
+    The library writes "bearing 3 inner race; bearing 4 roller element", and names the channels
+    `bearing3` or `bearing3_x`. With `only_failed`, each failed bearing's first sensor becomes a
+    recording of its own.
+    """
+    bearings = signals["channel"].str.extract(r"bearing(\d+)", expand=False)
+    found = signals["failure"].str.findall(r"bearing (\d+) ([^;]+)").map(dict)
+    signals = signals.assign(failure=list(map(dict.get, found, bearings)))
+    if not only_failed:
+        return signals
+    first = ~signals.assign(bearing=bearings).duplicated(["recording_id", "bearing"])
+    failed = signals[first & signals["failure"].notna()]
+    return failed.assign(
+        recording_id=failed["recording_id"] + " " + failed["channel"],
+        sensor=failed["channel"],
+        channel="failed_bearing",
+    )
 
 
 def _channel_names(signals: pd.DataFrame, channel: str | None) -> list[str]:
@@ -88,43 +107,39 @@ def _usable(signals: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     if recordings[["fs", "n_samples"]].nunique().gt(1).any(axis=None):
         raise InputError(f"{', '.join(names)} differ in rate or length. Choose fewer channels.")
     keep = recordings["channel"].transform("size") == len(names)
-    if chosen["sensor_at_fault"].any():
-        # Another bearing's fault would not strike at the orders in the manifest.
-        in_bearing = chosen["fault_type"].replace(OUR_WORDS).isin(FAULTS[1:])
-        keep &= ~in_bearing | recordings["sensor_at_fault"].transform("any")
+    keep &= ~chosen["recording_id"].isin(_with_fault_elsewhere(chosen))
     if not keep.any():
         raise InputError(f"No recording has all of {', '.join(names)}. Choose fewer channels.")
     if left_out := signals["recording_id"].nunique() - chosen[keep]["recording_id"].nunique():
         warn(
             f"{left_out} recordings are left out: they lack {', '.join(names)}, or their fault is "
-            "in another bearing. --channel chooses other sensors."
+            f"in another bearing. {option('channel')} chooses other sensors."
         )
     return chosen[keep]
 
 
-def _with_labels(manifest: pd.DataFrame) -> pd.DataFrame:
-    manifest["label"] = [_in_our_words(label.split("+")) for label in manifest["label"]]
-    manifest["labelled_by"] = "authors"
-    if {"run_id", "time_s"} <= set(manifest):
-        for _, run in manifest[manifest["label"] == "unknown"].groupby("run_id"):
-            labels = _life_stages(run.sort_values("time_s"))
-            manifest.loc[labels.index, "label"] = labels
-            manifest.loc[labels.index, "labelled_by"] = "rms rule"
-    manifest.loc[manifest["label"] == "unknown", ["label", "labelled_by"]] = None
-    manifest["fault"] = manifest["label"].where(manifest["label"].isin(FAULTS))
-    return manifest
+def _with_fault_elsewhere(signals: pd.DataFrame) -> pd.Index:
+    """The recordings whose faulty bearing has no chosen sensor, and so has other orders."""
+    from bearing_datasets.schema import at_fault
+
+    # Several faults, and their places, are joined with + in the same order.
+    joined = ["fault_type", "fault_location"]
+    placed = signals[signals["fault_location"] != "unknown"]
+    faults = placed.assign(**{name: placed[name].str.split("+") for name in joined})
+    faults = faults.explode(joined, ignore_index=True)
+    faults = faults[faults["fault_type"].isin(BEARING_FAULTS)]
+    at_sensor = at_fault(faults["sensor_location"], faults["fault_location"])
+    seen = at_sensor.groupby(faults["recording_id"]).any()
+    # In some sets no sensor is on a bearing, and the orders are then the faulty one's.
+    return seen.index[~seen & seen.any()]
 
 
-def _life_stages(run: pd.DataFrame) -> pd.Series:
-    """Healthy early on; from the last lasting rise, the fault that was found afterwards."""
-    level = run["rms"] / run["rms"].head(max(1, len(run) // 10)).median()
-    failing = (level > FAULTY_ABOVE)[::-1].cummin()[::-1]
-    early = np.arange(len(run)) < (~failing).sum() / 2
-    found = _in_our_words(run["failure"].iloc[0].split("; ")) if "failure" in run else ""
-    fault = found if set(found.split("+")) <= set(FAULTS) else "degraded"
-    labels = pd.Series("unknown", run.index)
-    return labels.mask(early & (level < HEALTHY_BELOW), "healthy").mask(failing, fault)
-
-
-def _in_our_words(parts: list[str]) -> str:
-    return "+".join(OUR_WORDS.get(part, part) for part in parts)
+def _with_speeds(manifest: pd.DataFrame) -> pd.DataFrame:
+    """Where the speed changes, the library's figure may be only its peak, so it is no `rpm`."""
+    if "speed_rpm" not in manifest:
+        return manifest
+    stated = manifest["speed_rpm"]
+    if "speed_profile" not in manifest:
+        return manifest.assign(rpm=stated.where(stated > 0))
+    steady = manifest["speed_profile"].isin(["constant", "unknown"])
+    return manifest.assign(rpm=stated.where(steady & (stated > 0)), stated_rpm=stated)

@@ -29,7 +29,9 @@ def is_axis(channel: Channel, *, leading: bool) -> bool:
         return True
     line = np.linspace(float(values[0]), float(values[-1]), len(values))
     evenly = np.abs(values - line).max() < np.ptp(line) / 100
-    return evenly and (leading or _is_frequency(channel))
+    if leading:
+        return evenly or bool(_first_gap(np.diff(values.astype(float)), in_time=False))
+    return evenly and _is_frequency(channel)
 
 
 def without_axes(channels: list[Channel]) -> list[Channel]:

@@ -25,7 +25,7 @@ Columns = dict[int, Channel]  # by position
 def read(path: Path, request: Request) -> list[Channel]:
     blocks = read_blocks(path, as_text=False, encoding=request.encoding)
     first = next(blocks)
-    channels, axes, clocks = _sorted(first)
+    channels, axes, clocks = _sorted(first, request)
     # These grow in place, so that a long recording is never held twice.
     kept = {position: array("d" if position in axes else "f") for position in channels | axes}
     rows = array("i")
@@ -33,13 +33,13 @@ def read(path: Path, request: Request) -> list[Channel]:
         rows.frombytes(block.cells.index.to_numpy("i").tobytes())
         for position, samples in kept.items():
             column = block.cells.iloc[:, position]
-            values = _seconds(column) if position in clocks else numbers(column, block.decimal)
+            clock = position in clocks
+            values = _seconds(column, request) if clock else numbers(column, block.decimal)
             samples.frombytes(values.astype(samples.typecode).tobytes())
         guards.check_samples(len(rows) * len(channels))
     whole = {at: np.frombuffer(samples, samples.typecode) for at, samples in kept.items()}
     for position in clocks:
-        if mostly(first.cells.iloc[:, position], CLOCK):  # With no date, it restarts at midnight.
-            whole[position] = np.unwrap(whole[position], period=DAY_SECONDS)
+        whole[position] = _past_midnight(whole[position])
     gap = 0 if axes else _first_empty_row(np.frombuffer(rows, "i"))
     return all_timed_by(
         [replace(channel, values=whole[at], gap_after=gap) for at, channel in channels.items()],
@@ -49,11 +49,11 @@ def read(path: Path, request: Request) -> list[Channel]:
 
 def sort_columns(sheet: Sheet) -> tuple[Columns, list[Channel]]:
     """The channels by position, and the time axes. Text, labels and side tables are neither."""
-    channels, axes, _ = _sorted(sheet)
+    channels, axes, _ = _sorted(sheet, Request())
     return channels, list(axes.values())
 
 
-def _sorted(sheet: Sheet) -> tuple[Columns, Columns, set[int]]:
+def _sorted(sheet: Sheet, request: Request) -> tuple[Columns, Columns, set[int]]:
     """The channels, the axes, and the positions of those axes that are clock times."""
     channels, axes, clocks = {}, {}, set()
     units = dict(enumerate(sheet.units))
@@ -68,14 +68,21 @@ def _sorted(sheet: Sheet) -> tuple[Columns, Columns, set[int]]:
             elif not np.isnan(channel.values[len(column) // 10 :]).all():
                 channels[position] = channel
         elif mostly(column, f"(?:{DATE}[T ] ?)?{CLOCK}(?:{ZONE})?"):
-            axes[position] = Channel(name, _seconds(column), "s")
+            axes[position] = Channel(name, _past_midnight(_seconds(column, request)), "s")
             clocks.add(position)
     return channels, axes, clocks
 
 
-def _seconds(column: pd.Series) -> np.ndarray:
-    clock = times(f"{ORIGIN} " + column if mostly(column, CLOCK) else column)
+def _seconds(column: pd.Series, request: Request) -> np.ndarray:
+    undated = mostly(column, CLOCK)
+    clock = times(f"{ORIGIN} " + column) if undated else times(column, request.date_format)
     return (clock - pd.Timestamp(ORIGIN, tz=clock.dt.tz)).dt.total_seconds().to_numpy()
+
+
+def _past_midnight(seconds: np.ndarray) -> np.ndarray:
+    """A clock with no date starts again at midnight."""
+    restarts = np.diff(seconds, prepend=np.nan) < -DAY_SECONDS / 2
+    return seconds + DAY_SECONDS * np.cumsum(restarts)
 
 
 def _first_empty_row(rows: np.ndarray) -> int:

@@ -66,5 +66,7 @@ def _combined(path: Path) -> tuple[str, bytes]:
 def _tidied(data: bytes) -> str:
     """The library knows a missing value only as 99999 with no padding, or by year as empty."""
     rows = data.translate(None, b" \t\x1a").strip()
+    if rows.rpartition(b"\n")[2].count(b",") < rows.partition(b"\n")[0].count(b","):
+        raise cut_short("its last row is incomplete")
     # An empty time stamp, in the second field, is another matter.
     return re.sub(rb"(?m)^(\d+),nan,", rb"\1,,", EMPTY_VALUE.sub(b",nan", rows)).decode("latin-1")
