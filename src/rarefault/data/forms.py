@@ -21,6 +21,7 @@ class Form:
     shortest_window = 16
     sensor_offset = False  # The mean of a window belongs to the sensor, not to the machine.
     periodic = False  # The signal repeats with a supply frequency.
+    allows_missing = False  # An example may be answered although some of its samples are NaN.
     rotating = False  # The signal follows the speed of a shaft.
 
     def __init_subclass__(cls) -> None:

@@ -1,6 +1,5 @@
 """Deciding which examples a model learns from, and which of them are healthy."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,19 +8,14 @@ import numpy as np
 from rarefault.data import Dataset, encode_labels
 from rarefault.errors import InputError, option, warn
 from rarefault.kinds.sensors import SensorCheck
-from rarefault.machine import Machine
+from rarefault.machine import as_machine
 
 MOST_NAMED = 3
 
 
 def described(data: Dataset, machine: Any, bearing: str | None = None) -> Dataset:
     """The data with its machine, given as a Machine, as plain data or as the path of a file."""
-    if isinstance(machine, Mapping):
-        machine = Machine.from_dict(machine)
-    elif machine is not None and not isinstance(machine, Machine):
-        machine = Machine.load(machine)
-    if bearing is not None:
-        machine = Machine.from_facts({"bearing": bearing}, machine)
+    machine = as_machine(machine, bearing)
     return data if machine is None else replace(data, machine=machine)
 
 
