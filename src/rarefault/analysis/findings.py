@@ -82,6 +82,7 @@ class Analysis:
     unchecked: dict[str, str] = field(default_factory=dict)  # What was not checked, and why.
     problem: str = ""  # A bad sensor or a stopped machine.
     stopped: bool = False
+    refused: bool = False  # The problem is with the file or its facts, and nothing was measured.
     machine: Machine = field(default_factory=Machine)  # `machine.rpm` is the nominal speed.
 
     @property

@@ -13,6 +13,10 @@ HYSTERESIS: Final = 0.15  # Of a pulse's height, on each side of the trigger lev
 TIMED_SAMPLES: Final = 2000  # A sharp edge is timed only to a sample, so a speed spans this many.
 
 
+class TachoError(InputError):
+    """A signal shows no regular pulses."""
+
+
 def tacho_speed(
     tacho: ArrayLike, rate: float, *, pulses_a_turn: float = 1, points: int | None = None
 ) -> np.ndarray:
@@ -33,12 +37,12 @@ def tacho_speed(
         raise InputError(f"There cannot be {pulses_a_turn} pulses a turn. Make it positive.")
     times = pulse_times(pulses)
     if len(times) < 3:
-        raise InputError("The tacho signal has fewer than 3 pulses. Is it the right channel?")
+        raise TachoError("The tacho signal has fewer than 3 pulses. Is it the right channel?")
     gaps = np.diff(times)
     usual = np.median(np.pad(gaps, 3, "reflect")[np.arange(len(gaps))[:, None] + range(7)], axis=1)
     regular = np.abs(gaps / usual - 1) < 0.2
     if regular.mean() < 0.8:
-        raise InputError("The tacho signal's pulses are not regular. Is it the right channel?")
+        raise TachoError("The tacho signal's pulses are not regular. Is it the right channel?")
     # Pulses are counted over each run of irregular gaps as a whole.
     kept = np.append(regular, False) | np.append(False, regular)
     steps = np.maximum(np.rint(np.diff(np.append(0, np.cumsum(gaps / usual))[kept])), 1)
