@@ -61,8 +61,8 @@ def train(data: Dataset, target: Dataset | None, options: dict[str, Any]) -> Mod
             f"{option('false_alarms')} needs to know which label is healthy. "
             f"Give {option('healthy')}."
         )
-    if type(kind_of(data.kind)).fit_baseline is Kind.fit_baseline:  # TRANSITION
-        checking, stated = False, True
+    if data.form.rotating and type(kind_of(data.kind)).fit_baseline is Kind.fit_baseline:
+        checking, stated = False, True  # TRANSITION
 
     def check_of(part: Dataset, measured: int | None = None) -> HealthCheck:
         codes, share = decision.codes(part.labels), rate or USUAL_FALSE_ALARMS

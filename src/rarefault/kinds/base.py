@@ -13,6 +13,7 @@ from rarefault.kinds.baseline import Baseline, Measurements, Resemblance
 if TYPE_CHECKING:
     from rarefault.kinds.extractor import FeatureExtractor
     from rarefault.kinds.recipe import Recipe
+    from rarefault.kinds.spaces import FeatureSpace
 
 
 class Kind(Form):
@@ -41,8 +42,14 @@ class Kind(Form):
         named = self.readings(np.asarray(X, float), rate, channel_names(X.shape[1]))
         return np.column_stack(list(named.values()))
 
+    def window_length(self, rate: float | None) -> int:
+        """The samples in a window, where the recordings are long enough."""
+        return self.usual_window
+
     def windowing(self, data: Dataset) -> Windowing:
-        return Windowing.fit(data)
+        usual = Windowing.fit(data)
+        length = self.window_length(usual.rate)
+        return usual if length == self.usual_window else Windowing.fit(data, length)
 
     def fit_extractor(self, data: Dataset) -> "FeatureExtractor":
         from rarefault.kinds.extractor import FeatureExtractor
@@ -57,17 +64,24 @@ class Kind(Form):
         """How much features change from day to day, which a few recordings do not show."""
         return 0.0
 
+    def resting_channels(self, data: Dataset) -> list[int]:
+        """The channels that may keep one value for any time, without being a stuck sensor."""
+        return []
+
     def recipes(self, unseen: Sequence[str], random_state: int | None) -> list["Recipe"]:
         """A few recipes that fail in different ways, for held-out data to weigh."""
         from rarefault.classifiers import KernelRidge, Trees
+        from rarefault.kinds.discriminants import RidgeDiscriminant
         from rarefault.kinds.feature_recipe import FeatureRecipe
 
-        learners = KernelRidge(3, 0.05, whiten=True), Trees()
+        learners = RidgeDiscriminant(), KernelRidge(2, 0.3), Trees()
         return [FeatureRecipe("features", learner, random_state) for learner in learners]
 
     def measure(self, data: Dataset) -> Measurements:
         """A row for each example, which depends on that example alone. Nothing is fitted."""
-        raise NotImplementedError
+        from rarefault.kinds.measuring import measure_readings
+
+        return measure_readings(self, data)
 
     def fit_baseline(
         self,
@@ -77,7 +91,16 @@ class Kind(Form):
         rng: np.random.Generator,
     ) -> Baseline:
         """`info` holds the healthy examples' facts, such as their `group`."""
-        raise NotImplementedError
+        from rarefault.kinds.neighbour_baseline import NeighbourBaseline
+
+        space = self.fit_space(healthy)
+        return NeighbourBaseline.fit(space, space.place(healthy), info, false_alarms, self.noun)
+
+    def fit_space(self, healthy: Measurements) -> "FeatureSpace":
+        """The features that the default baseline compares."""
+        from rarefault.kinds.spaces import ReadingSpace
+
+        return ReadingSpace.fit(healthy)
 
     def fit_resemblance(
         self,
@@ -92,7 +115,11 @@ class Kind(Form):
         `meanings` has "healthy", a fault's physical name or "" for each class. A class that is to
         be recognised from its physics alone has no examples.
         """
-        raise NotImplementedError
+        from rarefault.kinds.neighbour_baseline import NeighbourBaseline
+        from rarefault.kinds.resemblance import DirectionResemblance
+
+        neighbours = cast(NeighbourBaseline, baseline)
+        return DirectionResemblance.fit(neighbours, measurements, codes, meanings)
 
     def simulated_faults(
         self, data: Dataset, faults: Sequence[str], per_class: int, rng: np.random.Generator

@@ -13,11 +13,12 @@ from rarefault.data.segments import (
     training_windows,
 )
 from rarefault.kinds.base import kind_of
+from rarefault.kinds.discriminants import RidgeDiscriminant, ShrunkDiscriminant
 from rarefault.kinds.extractor import FeatureExtractor
 from rarefault.kinds.recipe import Recipe
 from rarefault.storage.fields import fitted
 
-KERNEL_ROWS, FOREST_ROWS = 2000, 20_000
+KERNEL_ROWS, FOREST_ROWS, DISCRIMINANT_WINDOWS = 2000, 20_000, 800
 
 
 @dataclass
@@ -29,7 +30,7 @@ class FeatureRecipe(Recipe):
     """
 
     view: str
-    learner: KernelRidge | Trees
+    learner: KernelRidge | Trees | RidgeDiscriminant | ShrunkDiscriminant
     random_state: int | None = None
     specialised: bool = False
     extractor_: FeatureExtractor = fitted()
@@ -38,8 +39,7 @@ class FeatureRecipe(Recipe):
         rng = np.random.default_rng(self.random_state)
         self.classes_, codes = encode_labels(data.labels, len(data))
         self.extractor_ = kind_of(data.kind).fit_extractor(data)
-        budget = FOREST_ROWS if isinstance(self.learner, Trees) and data.form.tabular else None
-        most = _class_limit(np.bincount(codes), budget or KERNEL_ROWS, data.form.tabular)
+        most = _class_limit(np.bincount(codes), self._budget(data), data.form.whole)
         X, codes = training_windows(self.extractor_.windowing, data, codes, most, rng, overlap=0.5)
         if self.specialised:
             self.extractor_.specialise(X[codes == np.bincount(codes).argmax()], rng)
@@ -53,13 +53,18 @@ class FeatureRecipe(Recipe):
     def describe(self) -> str:
         return f"{self.learner.describe()} on {self.view}"
 
+    def _budget(self, data: Dataset) -> int:
+        if isinstance(self.learner, RidgeDiscriminant | ShrunkDiscriminant):
+            return KERNEL_ROWS if data.form.tabular else DISCRIMINANT_WINDOWS
+        return FOREST_ROWS if isinstance(self.learner, Trees) and data.form.tabular else KERNEL_ROWS
+
     def _rows(self, X: Any) -> np.ndarray:
         return self.extractor_.kind.view(self.view, self.extractor_, X)
 
 
-def _class_limit(counts: np.ndarray, budget: int, tabular: bool) -> int:
+def _class_limit(counts: np.ndarray, budget: int, whole: bool) -> int:
     """The most that a class may give within `budget`. What small classes leave, large ones take."""
-    if not tabular:
+    if not whole:
         return budget // len(counts)
     limits = np.arange(1, budget + 1)
     return int(limits[np.minimum(counts, limits[:, None]).sum(1) <= budget][-1])

@@ -42,6 +42,7 @@ class SensorCheck(Stored):
         stuck, clipped, _ = np.max([np.quantile(m, 0.9, axis=0) for m in by_class], axis=0)
         quietest = np.min([np.quantile(m[:, 2], 0.1, axis=0) for m in by_class], axis=0)
         stuck += (1 - stuck) * kind.stuck_margin
+        stuck[kind.resting_channels(data)] = 1
         return cls(data.kind, stuck, 2 * clipped + kind.clipped_share, quietest)
 
     def problems(self, data: Dataset) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Reasons for an answer: the readings that set an example apart from healthy ones."""
 
 from dataclasses import dataclass
+from math import isnan
 from typing import Self
 
 import numpy as np
@@ -54,13 +55,19 @@ class UsualRanges(Stored):
         reach = np.where(values > middle, high - middle, middle - low)
         return (values - middle) / np.maximum(reach, 1e-3 * np.abs(middle) + 1e-12)
 
+    def supporting(self, values: np.ndarray, unusual: np.ndarray) -> list[str]:
+        """The most unusual readings: beyond the range if the example is, and otherwise within."""
+        beyond = np.abs(self.departures(values)) > 1
+        return self.reasons(np.where(beyond == unusual[:, None], values, np.nan), None)
+
     def reasons(self, values: np.ndarray, picks: np.ndarray | None) -> list[str]:
+        ranked = self.ranked(values, picks)
         phrases = [f"({self.reference}: {low:.4g} to {high:.4g})" for low, _, high in self.usual.T]
         return [
             "; ".join(
                 f"{self.names[at]} is {row[at]:.4g} {phrases[at]}"
                 for at in order
-                if not np.isnan(row[at])
+                if not isnan(row[at])
             )
-            for row, order in zip(values, self.ranked(values, picks)[:, :QUOTED], strict=True)
+            for row, order in zip(values.tolist(), ranked[:, :QUOTED].tolist(), strict=True)
         ]

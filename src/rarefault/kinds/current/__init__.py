@@ -1,13 +1,22 @@
 """Motor currents."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+import pandas as pd
 
 from rarefault.classifiers import KernelRidge, Trees
-from rarefault.data import Dataset, Windowing
+from rarefault.data import Dataset
 from rarefault.kinds.base import Kind
+from rarefault.kinds.baseline import Baseline, Measurements, Resemblance
+from rarefault.kinds.current.baseline import (
+    SUPPLY_UNBALANCE,
+    SWING,
+    CurrentBaseline,
+    CurrentResemblance,
+    measure_physics,
+)
 from rarefault.kinds.current.features import AMPLITUDE, SEVERITY, UNBALANCE, current_features
 from rarefault.kinds.extractor import FeatureExtractor
 from rarefault.kinds.feature_recipe import FeatureRecipe
@@ -15,12 +24,12 @@ from rarefault.kinds.recipe import Recipe
 
 # A window must hold several cycles of the supply, whatever the sampling rate.
 WINDOW_SECONDS, WINDOW_SAMPLES = 0.5, (64, 8192)
-SUPPLY_UNBALANCE, LOAD_SWING = 0.01, 0.1
 
 
 class Current(Kind):
     name = "current"
     generator = "caae"
+    periodic = simulates_faults = True
     plotted_samples = 400
 
     def readings(
@@ -28,11 +37,8 @@ class Current(Kind):
     ) -> dict[str, np.ndarray]:
         return current_features(X, channels)
 
-    def windowing(self, data: Dataset) -> Windowing:
-        usual = Windowing.fit(data)
-        if not usual.rate:
-            return usual
-        return Windowing.fit(data, int(np.clip(WINDOW_SECONDS * usual.rate, *WINDOW_SAMPLES)))
+    def window_length(self, rate: float | None) -> int:
+        return int(np.clip(WINDOW_SECONDS * rate, *WINDOW_SAMPLES)) if rate else self.usual_window
 
     def view(self, name: str, extractor: FeatureExtractor, X: Any) -> np.ndarray:
         """The negative sequence is "unbalance" as a phasor ratio, and "severity" as a size."""
@@ -44,7 +50,7 @@ class Current(Kind):
         return np.column_stack([np.log(readings[AMPLITUDE]), *map(readings.__getitem__, UNBALANCE)])
 
     def tolerances(self, rows: np.ndarray) -> np.ndarray:
-        return np.maximum(SUPPLY_UNBALANCE, LOAD_SWING * np.abs(rows).mean(0))
+        return np.maximum(SUPPLY_UNBALANCE, SWING * np.abs(rows).mean(0))
 
     def recipes(self, unseen: Sequence[str], random_state: int | None) -> list[Recipe]:
         return [
@@ -52,3 +58,27 @@ class Current(Kind):
             FeatureRecipe("severity", KernelRidge(4, 0.3), random_state),
             FeatureRecipe("features", Trees(), random_state),
         ]
+
+    def measure(self, data: Dataset) -> Measurements:
+        return pd.concat([super().measure(data), measure_physics(data)], axis=1)
+
+    def fit_baseline(
+        self,
+        healthy: Measurements,
+        info: pd.DataFrame,
+        false_alarms: float,
+        rng: np.random.Generator,
+    ) -> Baseline:
+        return CurrentBaseline.fit(healthy, info, false_alarms)
+
+    def fit_resemblance(
+        self,
+        baseline: Baseline,
+        measurements: Measurements,
+        info: pd.DataFrame,
+        codes: np.ndarray,
+        meanings: Sequence[str],
+    ) -> Resemblance:
+        own = cast(CurrentBaseline, baseline)
+        learned = super().fit_resemblance(own.neighbours, measurements, info, codes, meanings)
+        return CurrentResemblance(learned, own, list(meanings))

@@ -17,6 +17,7 @@ UNBALANCE = (
     "quadrature negative-sequence ratio",
 )
 AMPLITUDE = "current amplitude"
+DISTORTION = "distortion ratio"
 SEVERITY = "negative-sequence current"  # Unlike the ratio, it hardly changes with the load.
 
 
@@ -41,7 +42,7 @@ def current_features(X: np.ndarray, channels: Sequence[str]) -> dict[str, np.nda
         features[f"harmonic {order} ratio"] = np.where(order * supply < 0.5, harmonic / size, 0)
     sine = np.real(fundamentals[..., None] * rotation(supply, X.shape[-1])[:, None])
     rest = np.linalg.norm((phases - sine).std(-1), axis=1)
-    features["distortion ratio"] = np.sqrt(2) * rest / size
+    features[DISTORTION] = np.sqrt(2) * rest / size
 
     ripples = np.abs(phasors(varying[:, 3:], 2 * supply))
     for extra, name in enumerate(channels[3:]):

@@ -1,19 +1,25 @@
 """Series: timestamped channels, such as SCADA or historian exports."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rarefault.classifiers import KernelRidge
-from rarefault.data import Dataset
+from rarefault.data import Dataset, channel_names
 from rarefault.kinds.base import Kind
+from rarefault.kinds.baseline import Baseline, Measurements
 from rarefault.kinds.extractor import FeatureExtractor
 from rarefault.kinds.feature_recipe import FeatureRecipe
+from rarefault.kinds.measuring import frame
+from rarefault.kinds.neighbour_baseline import NeighbourBaseline
 from rarefault.kinds.recipe import Recipe
+from rarefault.kinds.series.channels import find_counters, resting_shares
+from rarefault.kinds.series.extractor import SeriesExtractor
 from rarefault.kinds.series.features import series_features
-from rarefault.kinds.series.heating import Heating
+from rarefault.kinds.series.space import SeriesSpace
+
+OFTEN_AT_REST = 0.02
 
 
 class Series(Kind):
@@ -36,33 +42,27 @@ class Series(Kind):
         heating = FeatureRecipe("heating", KernelRidge(2, 0.3), random_state, specialised=True)
         return [heating, *super().recipes(unseen, random_state)]
 
+    def resting_channels(self, data: Dataset) -> list[int]:
+        """Counters, flags, setpoints and whatever else was often at rest in training."""
+        shares = np.average([resting_shares(x) for x in data.signals], 0, data.lengths)
+        return np.flatnonzero((shares >= OFTEN_AT_REST) | find_counters(data.signals)).tolist()
 
-@dataclass
-class SeriesExtractor(FeatureExtractor):
-    """Once specialised, its features are the heat that the load and the weather do not explain."""
+    def measure(self, data: Dataset) -> Measurements:
+        """The rows themselves, since what they mean is learned from the healthy ones."""
+        names = ["\n".join(channel_names(len(x), data.channels)) for x in data.signals]
+        return frame(rows=list(data.signals), rate=data.numbers("rate"), channels=names)
 
-    heating: Heating | None = None
-    cold_weight: float = 0.3  # Running cold mostly follows a standstill, and is seldom a fault.
+    def fit_baseline(
+        self,
+        healthy: Measurements,
+        info: pd.DataFrame,
+        false_alarms: float,
+        rng: np.random.Generator,
+    ) -> Baseline:
+        space, X, examples = SeriesSpace.fit(healthy, rng)
 
-    @property
-    def residuals(self) -> str:
-        if self.heating is None:
-            return ""
-        names = np.array(self.channels)
-        followers, drivers = names[self.heating.followers], names[self.heating.drivers]
-        return f"{', '.join(followers)}, predicted from {', '.join(drivers)}"
+        def relearn(chosen: np.ndarray) -> list[np.ndarray]:
+            return space.relearned(X[chosen], rng).placed(X, examples).views
 
-    def specialise(self, X: Any, rng: np.random.Generator) -> None:
-        self.heating = Heating.fit(X, rng)
-
-    def rows(self, X: Any) -> np.ndarray:
-        if self.heating is None:
-            return super().rows(X)
-        excess = self.heating.mean_excess(X)
-        return np.where(excess > 0, excess, self.cold_weight * excess)
-
-    def readings(self, X: Any) -> dict[str, np.ndarray]:
-        if self.heating is None:
-            return super().readings(X)
-        names = (f"unexplained heat in {self.channels[at]}" for at in self.heating.followers)
-        return dict(zip(names, self.heating.mean_excess(X).T, strict=True))
+        placed = space.placed(X, examples)
+        return NeighbourBaseline.fit(space, placed, info, false_alarms, "time", relearn)

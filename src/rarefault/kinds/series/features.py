@@ -8,6 +8,7 @@ import numpy as np
 
 from rarefault.kinds.base import by_channel
 
+MEASURES: Final = ("mean", "highest", "spread of", "trend of")
 MOST_RELATED: Final = 12  # Pairs grow with the square of the channels.
 
 
@@ -16,13 +17,8 @@ def series_features(X: np.ndarray, channels: Sequence[str]) -> dict[str, np.ndar
     means, spreads = X.mean(-1), X.std(-1)
     varying = X - means[..., None]
     time = np.linspace(-0.5, 0.5, X.shape[-1])
-    measures = {
-        "mean": means,
-        "highest": X.max(-1),
-        "spread of": spreads,
-        "trend of": varying @ time / (time @ time),
-    }
-    features = by_channel(measures, channels)
+    measures = means, X.max(-1), spreads, varying @ time / (time @ time)
+    features = by_channel(dict(zip(MEASURES, measures, strict=True)), channels)
     scaled = varying / np.where(spreads > 0, spreads, 1)[..., None]
     for first, second in combinations(range(min(len(channels), MOST_RELATED)), 2):
         name = f"correlation of {channels[first]} and {channels[second]}"

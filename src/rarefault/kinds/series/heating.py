@@ -1,6 +1,6 @@
 """Temperatures as they should be, given the load and the weather."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Final, Self
 
 import numpy as np
@@ -52,6 +52,13 @@ class Heating(Stored):
             return None
         usual = np.median(X[:, following], axis=(0, 2))[:, None]
         model = cls(np.flatnonzero(following), np.flatnonzero(~following), low, span, usual)
+        model._learn(X, rng)
+        return model
+
+    def relearned(self, X: np.ndarray, rng: np.random.Generator) -> Self:
+        """A model of the same channels that has seen only these windows."""
+        low, high = np.quantile(X, USUAL_RANGE, axis=(0, 2))[..., None]
+        model = replace(self, low=low, span=np.where(high > low, high - low, 1))
         model._learn(X, rng)
         return model
 

@@ -1,7 +1,7 @@
 """Tables: one row of readings an example."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,10 +9,15 @@ import numpy as np
 from rarefault.classifiers import KernelRidge, Trees
 from rarefault.data import Dataset, Windowing
 from rarefault.kinds.base import Kind
+from rarefault.kinds.baseline import Measurements
+from rarefault.kinds.discriminants import RidgeDiscriminant
 from rarefault.kinds.extractor import FeatureExtractor
 from rarefault.kinds.feature_recipe import FeatureRecipe
 from rarefault.kinds.recipe import Recipe
+from rarefault.kinds.spaces import FeatureSpace
+from rarefault.kinds.table.donors import Donors
 from rarefault.kinds.table.features import TableFeatures
+from rarefault.kinds.table.space import TableSpace
 
 
 class Table(Kind):
@@ -32,16 +37,26 @@ class Table(Kind):
             FeatureRecipe("features", KernelRidge(2, 0.3), random_state),
             FeatureRecipe("levels", KernelRidge(6, 0.001, whiten=True), random_state),
             FeatureRecipe("features", Trees(), random_state),
+            FeatureRecipe("levels", RidgeDiscriminant(), random_state),
         ]
+
+    def measure(self, data: Dataset) -> Measurements:
+        return data.table
+
+    def fit_space(self, healthy: Measurements) -> FeatureSpace:
+        return TableSpace.fit(healthy)
 
 
 @dataclass
 class TableExtractor(FeatureExtractor):
     table: TableFeatures = field(kw_only=True)
+    donors: Donors | None = None
 
     @classmethod
     def fit(cls, data: Dataset) -> Self:
-        return cls(Windowing.fit(data), table=TableFeatures.fit(data.table))
+        table = TableFeatures.fit(data.table)
+        donors = Donors.fit(table.columns.encode(data.table), data.labels)
+        return cls(Windowing.fit(data), table=table, donors=donors)
 
     @property
     def columns(self) -> dict[Any, bool]:
@@ -56,5 +71,22 @@ class TableExtractor(FeatureExtractor):
     def readings(self, X: Any) -> dict[str, np.ndarray]:
         return self.table.readings(X)
 
+    def completions(self, data: Dataset) -> tuple[Dataset, np.ndarray]:
+        if self.donors is None:
+            return super().completions(data)
+        columns = self.table.columns
+        values, rows = self.donors.completed(columns.encode(data.table), ~columns.categorical)
+        # As plain floats, since a column of whole numbers may still have empty cells.
+        types = ["object" if known is not None else "float64" for known in columns.categories]
+        unbound = np.zeros(len(types), bool)
+        plain = replace(columns, types=types, whole=unbound, never_negative=unbound)
+        return replace(data.take(rows), table=plain.decode(values)), rows
+
     def unexpected_gaps(self, data: Dataset) -> list[str]:
-        return self.table.unexpected_gaps(data.table)
+        expected = ~self.table.gappy if self.donors is None else self.donors.expected
+        gaps = np.isnan(self.table.columns.encode(data.table)) & expected
+        names = np.array(self.table.columns.names, str)
+        return [
+            ", ".join(names[row]) if any_gap else ""
+            for row, any_gap in zip(gaps, gaps.any(1), strict=True)
+        ]

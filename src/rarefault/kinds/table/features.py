@@ -73,12 +73,6 @@ class TableFeatures(Stored):
             readings[f"{names[first]} / {names[second]}"] = values[first] / divisor
         return readings
 
-    def unexpected_gaps(self, table: pd.DataFrame) -> list[str]:
-        """For each row, the columns that were always filled in training but hold nothing known."""
-        names = np.array(self.columns.names, str)
-        gaps = np.isnan(self.columns.encode(table)) & ~self.gappy
-        return [", ".join(names[row]) for row in gaps]
-
     def _logs(self, values: np.ndarray) -> np.ndarray:
         return np.sign(values) * np.log1p(np.abs(values) / self.floors)
 

@@ -2,18 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Final, Self
 
 import numpy as np
+import pandas as pd
 
 from rarefault.classifiers import CautiousKernel, Trees
 from rarefault.data import Dataset
 from rarefault.kinds.base import Kind
+from rarefault.kinds.baseline import Measurements
+from rarefault.kinds.discriminants import RidgeDiscriminant, ShrunkDiscriminant
 from rarefault.kinds.extractor import FeatureExtractor
 from rarefault.kinds.feature_recipe import FeatureRecipe
 from rarefault.kinds.recipe import Recipe
-from rarefault.kinds.transient.features import transient_features
+from rarefault.kinds.spaces import FeatureSpace
+from rarefault.kinds.transient.features import band_levels, coarsened, transient_features
 from rarefault.kinds.transient.patterns import Patterns
+from rarefault.kinds.transient.space import OperationSpace, measure_operations
+
+CURVE_POINTS: Final = 256
 
 
 class Transient(Kind):
@@ -31,11 +38,50 @@ class Transient(Kind):
     def fit_extractor(self, data: Dataset) -> FeatureExtractor:
         return TransientExtractor.fit(data)
 
+    def view(self, name: str, extractor: FeatureExtractor, X: Any) -> np.ndarray:
+        if name == "curves":
+            return coarsened(X, CURVE_POINTS).reshape(len(X), -1)
+        if name == "features and spectra":
+            return np.c_[extractor.rows(X), band_levels(X, np.ptp(X, axis=2))]
+        return super().view(name, extractor, X)
+
     def recipes(self, unseen: Sequence[str], random_state: int | None) -> list[Recipe]:
         return [
-            FeatureRecipe("patterns", CautiousKernel(4.5, 0.005), random_state, specialised=True),
+            FeatureRecipe("curves", ShrunkDiscriminant(), random_state),
+            FeatureRecipe("curves", RidgeDiscriminant(), random_state),
+            PatternRecipe("patterns", RidgeDiscriminant(), random_state, specialised=True),
+            FeatureRecipe("features and spectra", RidgeDiscriminant(), random_state),
             FeatureRecipe("features", Trees(), random_state),
         ]
+
+    def measure(self, data: Dataset) -> Measurements:
+        return measure_operations(data)
+
+    def fit_space(self, healthy: Measurements) -> FeatureSpace:
+        return OperationSpace.fit(healthy)
+
+
+class PatternRecipe(FeatureRecipe):
+    """Where each fault was seen on one unit only, it names only what is close to the examples.
+
+    Patterns tell units apart as readily as faults. A discriminant would then give every new unit
+    to whichever fault it leans towards, and no held-out data could show that.
+    """
+
+    def fit(self, data: Dataset, target: Dataset | None = None) -> Self:
+        if _faults_are_units(data.info):
+            self.learner = CautiousKernel(4.5, 0.005)
+        return super().fit(data, target)
+
+
+def _faults_are_units(info: pd.DataFrame) -> bool:
+    if "group" not in info:
+        return False
+    common = info["label"] == info["label"].value_counts().index[0]
+    rare = info[~common]
+    groups = rare.groupby("label", sort=False)["group"]
+    shared = rare["group"].isin(info["group"][common]).any()
+    return bool(not shared and (groups.nunique() == 1).all() and (groups.size() > 1).all())
 
 
 @dataclass

@@ -6,17 +6,22 @@ from typing import Final
 import numpy as np
 
 from rarefault.kinds.base import by_channel
+from rarefault.signal.numerics import TINY
 
 MOST_POINTS: Final = 800
+BANDS: Final = 16
 PARTS: Final = 16
 
 
 def transient_features(
-    X: np.ndarray, channels: Sequence[str], rate: float | None
+    X: np.ndarray, channels: Sequence[str], rate: float | None, block: float = 1
 ) -> dict[str, np.ndarray]:
-    """Features of (operations, channels, samples). Times are in ms, or else in samples."""
+    """Features of (operations, channels, samples). Times are in ms, or else in samples.
+
+    Each of the samples may stand for a `block` of the original ones.
+    """
     curves = coarsened(X)
-    step = X.shape[-1] / curves.shape[-1] * (1000 / rate if rate else 1)
+    step = block * X.shape[-1] / curves.shape[-1] * (1000 / rate if rate else 1)
     unit = "ms" if rate else "samples"
     measures = {
         "peak of": curves.max(-1),
@@ -36,9 +41,23 @@ def transient_features(
     return by_channel(measures, channels)
 
 
-def coarsened(X: np.ndarray) -> np.ndarray:
-    """Block means that keep at most MOST_POINTS points, with less noise."""
-    block = -(-X.shape[-1] // MOST_POINTS)
+def band_levels(X: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The log power of each channel in bands of equal relative width, as one row an operation.
+
+    Power far below that of the channels' `sizes` is rounding, and is not told apart.
+    """
+    samples = X.shape[-1]
+    # Without the step between its ends, an operation does not leak into every band.
+    joined = X - X[..., :1] - np.linspace(0, 1, samples) * (X[..., -1:] - X[..., :1])
+    power = np.abs(np.fft.rfft(joined)[..., 1:] / samples) ** 2
+    edges = np.unique(np.geomspace(1, power.shape[-1] + 1, BANDS + 1).astype(int))[:-1] - 1
+    bands = np.add.reduceat(power, edges[edges < power.shape[-1]], axis=-1)
+    return np.log(bands + (1e-5 * sizes[..., None]) ** 2 + TINY).reshape(len(X), -1)
+
+
+def coarsened(X: np.ndarray, most: int = MOST_POINTS) -> np.ndarray:
+    """Block means that keep at most `most` points, with less noise."""
+    block = -(-X.shape[-1] // most)
     whole = X[..., : X.shape[-1] // block * block]
     return whole.reshape(*X.shape[:2], -1, block).mean(-1)
 

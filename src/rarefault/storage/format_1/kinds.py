@@ -8,13 +8,13 @@ def _extractor_of_its_kind(fields: Fields) -> str | None:
     learned = {name: fields.pop(name) for name in ("table", "heating", "patterns")}
     match fields["windowing"]["fields"]["kind"]:
         case "table":
-            fields["table"] = learned["table"]
+            fields.update(table=learned["table"], donors=None)
             return "table-extractor"
         case "transient":
             fields["patterns"] = learned["patterns"]
             return "transient-extractor"
         case "series":
-            fields.update(heating=learned["heating"], cold_weight=0.3)
+            fields.update(heating=learned["heating"], cold_weight=0.3, counters={"tuple": []})
             return "series-extractor"
     return None
 

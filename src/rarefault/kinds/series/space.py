@@ -1,0 +1,120 @@
+"""A series, as it is compared with its healthy past."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from rarefault.data import Dataset
+from rarefault.kinds.baseline import Measurements
+from rarefault.kinds.series.channels import as_rates, resting_shares
+from rarefault.kinds.series.extractor import SeriesExtractor
+from rarefault.kinds.series.features import MEASURES, series_features
+from rarefault.kinds.spaces import FeatureSpace, Placed, unseen_spread
+
+MOST_WINDOWS = 1000
+MOST_PERSISTENCE = 0.9
+
+
+@dataclass
+class SeriesSpace(FeatureSpace):
+    """Each window's levels, spreads, trends and correlations, and any unexplained heat."""
+
+    extractor: SeriesExtractor
+    names: list[list[str]]  # Of each view's features.
+    leeway: np.ndarray  # The tolerances of the first view.
+
+    @classmethod
+    def fit(
+        cls, healthy: Measurements, rng: np.random.Generator
+    ) -> tuple[Self, np.ndarray, np.ndarray]:
+        """The space, with the healthy windows and the recording that each came from."""
+        data = _recordings(healthy)
+        space = cls(SeriesExtractor.fit(data), [], np.empty(0))
+        X, examples = space.windows(healthy, whole=False)
+        kept = np.linspace(0, len(X) - 1, min(len(X), MOST_WINDOWS), dtype=int)
+        X, examples = X[kept], examples[kept]
+        space.extractor.specialise(X, rng)
+        views = space._named_views(X)
+        space.names = [list(view) for view in views]
+        rates = as_rates(X, space.extractor.counters)
+        space.leeway = _leeway(np.column_stack(list(views[0].values())), rates)
+        return space, X, examples
+
+    def relearned(self, X: np.ndarray, rng: np.random.Generator) -> Self:
+        """The same, with the heating of the same channels learned from these windows alone."""
+        heating = self.extractor.heating
+        heating = heating and heating.relearned(as_rates(X, self.extractor.counters), rng)
+        return replace(self, extractor=replace(self.extractor, heating=heating))
+
+    def windows(self, measurements: Measurements, *, whole: bool) -> tuple[np.ndarray, np.ndarray]:
+        """If `whole`, they cover all rows: the last overlaps, and a short one is mirrored."""
+        data, windowing = _recordings(measurements), self.extractor.windowing
+        windows, examples, length = [], [], windowing.length
+        for row, rate in enumerate(data.numbers("rate")):
+            signal = windowing.conform(data, row, rate)
+            if whole:
+                signal = np.pad(
+                    signal, ((0, 0), (0, max(length - signal.shape[1], 0))), "symmetric"
+                )
+            count = -(-signal.shape[1] // length) if whole else signal.shape[1] // length
+            starts = np.minimum(np.arange(count) * length, signal.shape[1] - length)
+            windows += [signal[:, start : start + length] for start in starts]
+            examples += [row] * count
+        return np.array(windows, float), np.array(examples)
+
+    def place(self, measurements: Measurements) -> Placed:
+        return self.placed(*self.windows(measurements, whole=True))
+
+    def placed(self, X: np.ndarray, examples: np.ndarray) -> Placed:
+        named = self._named_views(X)
+        views = [np.column_stack(list(view.values())) for view in named]
+        views[1:] = map(self.extractor.with_cold_discounted, views[1:])
+        return Placed(views, {k: v for view in named for k, v in view.items()}, examples)
+
+    def name(self, view: int, column: int) -> str:
+        return self.names[view][column]
+
+    def tolerances(self, views: list[np.ndarray]) -> list[np.ndarray]:
+        return [self.leeway, *map(unseen_spread, views[1:])]
+
+    def describe(self) -> str:
+        residuals = self.extractor.residuals
+        return "levels and relations of all channels" + f"; residuals of {residuals}" * bool(
+            residuals
+        )
+
+    def _named_views(self, X: np.ndarray) -> list[dict[str, np.ndarray]]:
+        extractor = self.extractor
+        plain = series_features(as_rates(X, extractor.counters), extractor.names)
+        return [plain, extractor.readings(X)] if extractor.heating else [plain]
+
+
+def _recordings(measurements: Measurements) -> Dataset:
+    info = pd.DataFrame({"rate": measurements["rate"].to_numpy(float), "file": "it"})
+    channels = tuple(measurements["channels"].iloc[0].split("\n"))
+    return Dataset("series", info, measurements["rows"].tolist(), channels=channels)
+
+
+def _leeway(features: np.ndarray, X: np.ndarray) -> np.ndarray:
+    """What features may do that the healthy windows have not shown.
+
+    One that wanders from window to window, as the weather does, has not shown its range yet: it
+    gets its long-run deviation. A flag, a setpoint or a channel that rests may take any of its
+    values at any time.
+    """
+    centred = features - features.mean(0)
+    variances = (centred**2).mean(0)
+    carried = (centred[1:] * centred[:-1]).sum(0) / (len(centred) * variances + 1e-300)
+    carried = (carried - 1 / np.sqrt(len(centred))).clip(0, MOST_PERSISTENCE)
+    wander = np.sqrt(variances * 2 * carried / (1 - carried))
+    spans, sizes = np.ptp(X, axis=(0, 2)), np.abs(X).max((0, 2))
+    rests = resting_shares(X).mean(0) * np.where(spans > 0, spans, sizes.clip(min=1))
+    own = len(MEASURES) * X.shape[1]
+    sizes = np.r_[np.tile(sizes, len(MEASURES)), np.full(features.shape[1] - own, 10)]
+    leeway = wander + unseen_spread(features, sizes)
+    leeway[:own] += np.tile(rests, len(MEASURES))
+    # A correlation is of chance where a channel hardly moves.
+    leeway[own:] += 0.3
+    return leeway
