@@ -1,4 +1,5 @@
 from . import plots as plots
+from .answers import answer_evidence as answer_evidence
 from .blocks import Badge as Badge
 from .blocks import Block as Block
 from .blocks import Command as Command
@@ -8,7 +9,6 @@ from .blocks import Note as Note
 from .blocks import Table as Table
 from .blocks import Tiles as Tiles
 from .evidence import Showcase as Showcase
-from .evidence import evidence_blocks as evidence_blocks
 from .figure import Plot as Plot
 from .figure import Tone as Tone
 from .page import Report as Report

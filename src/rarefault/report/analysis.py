@@ -11,7 +11,6 @@ from rarefault.analysis import Analysis, Finding
 from rarefault.data import Dataset
 from rarefault.report.blocks import Badge, Block, Link, Note, Table, Tiles
 from rarefault.report.currents import current_plots
-from rarefault.report.excerpts import Excerpt
 from rarefault.report.figure import Plot, Tone
 from rarefault.report.page import Report, cell_text
 from rarefault.report.vibration import vibration_plots
@@ -49,10 +48,10 @@ def analysis_report(
 
 def recording_plots(recording: Dataset, analysis: Analysis) -> list[Plot]:
     """The plots of one recording of vibration or of currents."""
-    excerpt = Excerpt.of(recording, analysis)
-    if not np.isfinite(excerpt.signal).all():
-        return [excerpt.waveform([int(np.isfinite(excerpt.signal).all(axis=1).argmin())])]
-    return list((vibration_plots if recording.form.rotating else current_plots)(excerpt, analysis))
+    if not (recording.signals[0].size and recording.numbers("rate")[0] > 0):
+        return []
+    draw = vibration_plots if recording.form.rotating else current_plots
+    return list(draw(recording, analysis))
 
 
 def _evidence(analysis: Analysis, load: Callable[[int], Dataset], row: int) -> Iterator[Block]:
@@ -65,9 +64,7 @@ def _evidence(analysis: Analysis, load: Callable[[int], Dataset], row: int) -> I
     for finding in analysis.findings:
         yield Note(finding.reason, _tone(finding), action=finding.action)
     yield Tiles(_key_figures(analysis))
-    recording = load(row)
-    if recording.signals[0].size and recording.numbers("rate")[0] > 0:
-        yield from recording_plots(recording, analysis)
+    yield from recording_plots(load(row), analysis)
     if analysis.unchecked:
         gaps = pd.DataFrame(analysis.unchecked.items(), columns=["not checked", "why"])
         yield Table(gaps.groupby("why", sort=False).agg(", ".join).reset_index().iloc[:, ::-1])
@@ -105,7 +102,7 @@ def _overview(results: Sequence[Analysis]) -> Iterator[Block]:
         yield Note(f"A problem limits what can be said of {problems:,} of them.", "warning")
     counts: dict[str, object] = {fault: Badge(n, "bad") for fault, n in faults.most_common()}
     clear = sum(analysis.finding == "none" for analysis in results) - partly
-    others = {"no fault": clear, "no fault, but partly checked": partly, "problem": problems}
+    others = {"no fault": clear, "no fault, partly checked": partly, "problem": problems}
     yield Tiles(counts | {name: count for name, count in others.items() if count})
 
 

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from rarefault.analysis import Analysis
+from rarefault.analysis.currents import BLOCK_SECONDS
 from rarefault.analysis.currents_rotor import SIDEBAND_LIMITS
 from rarefault.analysis.currents_spectrum import CurrentSpectrum
+from rarefault.data import Dataset
 from rarefault.report import plots
 from rarefault.report.excerpts import Excerpt
 from rarefault.report.figure import Plot
@@ -16,7 +18,9 @@ BESIDE = 0.2  # of the supply frequency, which holds the sidebands of any usual 
 LEVEL = "dB over the supply line"
 
 
-def current_plots(excerpt: Excerpt, analysis: Analysis) -> Iterator[Plot]:
+def current_plots(recording: Dataset, analysis: Analysis) -> Iterator[Plot]:
+    start = analysis.findings[0].start if analysis.findings else 0
+    excerpt = Excerpt.of(recording, analysis, start, BLOCK_SECONDS)
     phases = list(range(min(len(excerpt.signal), 3)))
     if analysis.stopped or (analysis.problem and not analysis.unchecked):  # It has no supply line.
         yield excerpt.waveform(phases)

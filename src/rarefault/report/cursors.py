@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rarefault.analysis import Analysis, Finding
+from rarefault.report.excerpts import Excerpt
 from rarefault.report.figure import Plot
 
 SHAFT_HARMONICS, PART_HARMONICS = 10, 3
@@ -19,6 +20,11 @@ class Cursors:
     analysis: Analysis
     shaft: float  # Where the first shaft's speed lies on the axis; NaN where it is not known.
     in_orders: bool
+
+    @classmethod
+    def of(cls, excerpt: Excerpt, analysis: Analysis) -> "Cursors":
+        varies = excerpt.speeds is not None
+        return cls(analysis, 1.0 if varies else excerpt.rpm / 60, varies)
 
     def places(self, finding: Finding) -> tuple[np.ndarray, np.ndarray]:
         """Where a finding's harmonics and its sidebands lie."""
@@ -38,13 +44,17 @@ class Cursors:
                 plot.cursors("its sidebands", sidebands, tone=tone, minor=True)
 
     def tones(self, plot: Plot, *, shown: bool, shafts: bool = True) -> None:
-        """The tones that the machine has when it is sound. Only the first shaft's are `shown`."""
+        """The tones that the machine has when it is sound. Other shafts' start switched off."""
         machine = self.analysis.machine
         for name, order in machine.known_tones().items():
             is_shaft = name in machine.shaft_orders
             if shafts or not is_shaft:
                 harmonics = range(1, 1 + (SHAFT_HARMONICS if is_shaft else PART_HARMONICS))
                 self._family(plot, name, order, harmonics, shown and (order == 1 or not is_shaft))
+
+    def mains(self, plot: Plot) -> None:
+        if (motor := self.analysis.machine.motor) and motor.supply and not self.in_orders:
+            plot.cursors("twice the supply", 2 * motor.supply, minor=True)
 
     def impacts(self, plot: Plot, *, shown: bool) -> None:
         """Where each defect that was not found would show in an envelope spectrum."""
@@ -67,4 +77,5 @@ class Cursors:
             multiples = np.array(list(harmonics))
             labels = [f"{multiple:g} × {name}" for multiple in multiples]
             tone = "muted" if order == 1 else None
-            plot.cursors(name, multiples * order * self.shaft, labels, tone=tone, shown=shown)
+            places = multiples * order * self.shaft
+            plot.cursors(name, places, labels, tone=tone, shown=shown, minor=True)

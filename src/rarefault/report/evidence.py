@@ -1,21 +1,21 @@
 """The report of `predict`: what was found, and the evidence for the answers that matter most."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from rarefault.data import Dataset
-from rarefault.diagnosis import Detector, Model, VibrationRecipe
+from rarefault.diagnosis import Model
 from rarefault.report import plots
-from rarefault.report.blocks import Block, Note, Table
-from rarefault.report.page import Report
+from rarefault.report.answers import answer_badge, answer_evidence
+from rarefault.report.blocks import Badge, Block, Link, Note, Table, Tiles
+from rarefault.report.page import Report, cell_text
 from rarefault.storage.atomic import PathLike
 
-SHOWN, LISTED, READINGS, CHANNELS = 12, 200, 6, 8
+SHOWN, UNFOLDED, LISTED = 12, 2, 1000
 UNREMARKABLE = 2  # Healthy examples shown, and problems.
-PLOTTED_SAMPLES = {"vibration": 8192, "current": 400}
 
 
 class Showcase:
@@ -26,103 +26,83 @@ class Showcase:
 
     def __init__(self, model: Model) -> None:
         self.model = model
+        self.seen = 0
         self.examples: list[Dataset] = []
-        self.answers: list[pd.DataFrame] = []
+        self.answers: list[pd.DataFrame] = []  # Indexed by their row among all answers.
 
     def consider(self, examples: Dataset, answers: pd.DataFrame) -> None:
-        both = pd.concat([*self.answers, answers], ignore_index=True)
+        rows = range(self.seen, self.seen + len(answers))
+        self.seen += len(answers)
+        both = pd.concat([*self.answers, answers.set_axis(rows)])
         examples = Dataset.concat([*self.examples, examples])
-        unremarkable = both["prediction"].isin(self.model.classes[self.model.healthy])
-        unremarkable |= both["prediction"].isna()
-        sureness = both["confidence"].fillna(1).groupby(both["prediction"].astype(str).fillna(""))
-        turns = sureness.rank(method="first", ascending=False)
+        unremarkable = ~self._faulty(both)
+        kinds = both["prediction"].astype(str).fillna("")
+        turns = _strength(both).groupby(kinds).rank(method="first", ascending=False).to_numpy()
         order = np.lexsort((turns, unremarkable))
-        wanted = order[(~unremarkable | (turns <= UNREMARKABLE)).to_numpy()[order]]
-        kept = wanted[:SHOWN]
+        kept = order[(~unremarkable | (turns <= UNREMARKABLE))[order]][:SHOWN]
         self.examples, self.answers = [examples.take(kept)], [both.iloc[kept]]
 
     def write(self, folder: PathLike, answers: pd.DataFrame, inputs: Iterable[PathLike]) -> Path:
-        counts = answers["prediction"].fillna("(no answer)").value_counts().to_dict()
-        listed = ", ".join(f"{label}: {count}" for label, count in counts.items())
-        page = Report("Diagnosis", Note(f"{len(answers)} examples. {listed}."))
-        overview: list[Block] = [plots.bars(counts, "Answers", "examples")]
-        if "score" in answers and len(answers) > 1:
-            curves = {"score": answers["score"], "threshold": np.ones(len(answers))}
-            overview.append(plots.lines(curves, "Distance from healthy data", "example"))
-        page.section("Overview", f"Recipe: {self.model.facts()['recipe']}.", *overview)
-        for row, (_, answer) in enumerate(self.answers[0].iterrows()):
-            blocks = evidence_blocks(self.model, self.examples[0].take([row]), answer)
-            page.section(_heading(answer), *blocks)
-        brief = answers.drop(columns=[f"p_{label}" for label in self.model.classes])
-        caption = f"The first {LISTED}." if len(answers) > LISTED else ""
-        page.section("Answers", Table(brief.head(LISTED), caption))
+        page = Report("Diagnosis", *self._overview(answers))
+        examples, shown = self.examples[0], self.answers[0]
+        evidence = {
+            row: answer_evidence(self.model, examples.take([at]), answer)
+            for at, (row, answer) in enumerate(shown.iterrows())
+        }
+        page.section("Answers", self._table(answers, {row: evidence[row][0] for row in evidence}))
+        for at, (row, (badge, blocks)) in enumerate(evidence.items()):
+            heading, anchor = _place(shown.loc[row]) or f"Example {row + 1}", f"answer-{row + 1}"
+            page.section(heading, *blocks, anchor=anchor, badge=badge, folded=at >= UNFOLDED)
         return page.write(folder, {"model": self.model.facts(), "answers": answers}, inputs=inputs)
 
+    def _faulty(self, answers: pd.DataFrame) -> np.ndarray:
+        return answers["prediction"].isin(self.model.classes[~self.model.healthy]).to_numpy()
 
-def evidence_blocks(model: Model, example: Dataset, answer: pd.Series) -> list[Block]:
-    """Plots and readings behind one row of the answers. `example` holds that example alone."""
-    example, unusable = model.schema.conform(example)
-    if answer["problem"]:
-        plotted = [] if unusable[0] else _signal_plots(model, example, expected=False)
-        return [Note(answer["problem"], "warning"), *plotted]
-    classes = model.classes.tolist()
-    pick = classes.index(answer["prediction"])
-    blocks: list[Block] = [Note(answer["reason"], "good" if model.healthy[pick] else "bad")]
-    if answer["novel"]:
-        blocks.append(Note("It is unlike anything in training, so this is a guess.", "warning"))
-    blocks += _signal_plots(model, example, expected=True)
-    for recipe in getattr(model.recipe, "fitted_", []):
-        if isinstance(recipe, VibrationRecipe):
-            axis, heights, marks = recipe.envelope(example, 0)
-            unit = "Hz" if recipe.orders_.rpm is None else "multiples of shaft speed"
-            curve, title = {"envelope": heights}, "Envelope spectrum"
-            return [*blocks, plots.lines(curve, title, unit, "× noise floor", x=axis, marks=marks)]
-    chances = {label: round(answer[f"p_{label}"], 3) for label in classes}
-    return [*blocks, plots.bars(chances, "Probabilities"), _readings(model, example, pick)]
+    def _overview(self, answers: pd.DataFrame) -> Iterator[Block]:
+        faulty, total = self._faulty(answers), len(answers)
+        if not self.model.healthy.any():
+            yield Note(f"The model knows no healthy class. Examples: {total:,}.")
+        elif faulty.any():
+            yield Note(f"Not healthy: {faulty.sum():,} of {total:,}.", "bad")
+        else:
+            yield Note(
+                f"The model finds no fault in {answers['prediction'].count():,} of {total:,}."
+            )
+        if unanswered := answers["prediction"].isna().sum():
+            yield Note(f"No answer for {unanswered:,}. The table says why.", "warning")
+        faults = set(answers["prediction"][faulty])
+        counts = answers["prediction"].value_counts().items()
+        yield Tiles({str(name): Badge(n, "bad") if name in faults else n for name, n in counts})
+        if "score" in answers and total > 1:
+            curve, rows = {"score": answers["score"].clip(lower=0.01)}, np.arange(1, total + 1)
+            plot = plots.lines(
+                curve, "Departure from healthy", "example", "score", x=rows, log=True, wide=True
+            )
+            plot.traces[0]["mode"] = "markers"  # Neighbours may be of different machines.
+            yield plot.limit("limit", 1, "bad")
+        yield f"Recipe: {self.model.facts()['recipe']}."
+
+    def _table(self, answers: pd.DataFrame, shown: dict[int, Badge]) -> Table:
+        """Faults first, then what got no answer. Plotted answers are always among the rows."""
+        keys = -_strength(answers), answers["prediction"].notna(), ~self._faulty(answers)
+        ranked = answers.index[np.lexsort(keys)]
+        listed = answers.loc[ranked[(np.arange(len(ranked)) < LISTED) | ranked.isin(list(shown))]]
+        badges = [
+            shown.get(row) or answer_badge(self.model, answer) for row, answer in listed.iterrows()
+        ]
+        chances = [f"p_{label}" for label in self.model.classes]
+        table = listed.drop(columns=[*chances, "novel"]).assign(prediction=badges)
+        table = table.replace("", None).dropna(axis="columns", how="all")
+        links = [Link("plots", f"answer-{row + 1}") if row in shown else "" for row in table.index]
+        table.insert(0, "", links, allow_duplicates=True)
+        more = f" These are {len(table):,} of {len(answers):,}." * (len(table) < len(answers))
+        return Table(table, f"Faults come first.{more}")
 
 
-def _heading(answer: pd.Series) -> str:
+def _strength(answers: pd.DataFrame) -> pd.Series:
+    return answers["score" if "score" in answers else "confidence"].fillna(1)
+
+
+def _place(answer: pd.Series) -> str:
     names = answer.index[: answer.index.get_loc("prediction")].drop("end", errors="ignore")
-    place = ", ".join(dict.fromkeys(str(answer[name]) for name in names)) or "Example"
-    return f"{place}: {'no answer' if answer['problem'] else answer['prediction']}"
-
-
-def _signal_plots(model: Model, example: Dataset, *, expected: bool) -> list[Block]:
-    if example.kind == "table":
-        return []
-    signal, rate = (
-        example.signals[0][:, : PLOTTED_SAMPLES.get(example.kind)],
-        example.numbers("rate")[0],
-    )
-    unit, step = ("s", 1 / rate) if rate > 0 else ("samples", 1)
-    if example.kind == "series" and rate > 0:
-        unit, step = "hours", step / 3600
-    time = np.arange(signal.shape[1]) * step
-    curves = dict(zip(model.profile.extractor.channels, signal, strict=True))
-    if example.kind != "series":
-        return [plots.lines(curves, "Signal", unit, model.schema.unit or "", x=time)]
-    heating = getattr(getattr(model.recipe, "extractor_", None), "heating", None)
-    if heating is None or not expected:
-        return [plots.lines({n: c}, n, unit, x=time) for n, c in list(curves.items())[:CHANNELS]]
-    pairs = zip(heating.followers[:CHANNELS], heating.excess(signal[None])[0], strict=False)
-    return [
-        plots.lines(
-            {"measured": signal[at], "expected": signal[at] - excess},
-            list(curves)[at],
-            unit,
-            x=time,
-        )
-        for at, excess in pairs
-    ]
-
-
-def _readings(model: Model, example: Dataset, pick: int) -> Table:
-    extractor, evidence = model.profile.extractor, model.profile.ranges
-    picks: np.ndarray | None = np.array([pick])
-    if isinstance(model.recipe, Detector):
-        extractor, evidence, picks = model.recipe.extractor_, model.recipe.ranges_, None
-    values = extractor.mean_readings(example)
-    order = evidence.ranked(values, picks)[0, :READINGS]
-    low, _, high = evidence.usual[:, order]
-    columns = {"reading": np.array(evidence.names)[order], "here": values[0, order]}
-    return Table(pd.DataFrame(columns | {f"{evidence.reference}: from": low, "to": high}))
+    return ", ".join(dict.fromkeys(map(cell_text, answer[names].dropna())))

@@ -1,4 +1,4 @@
-"""The part of a recording that is plotted, which is where its most serious finding shows."""
+"""The part of a recording that is plotted. A long one is never copied whole."""
 
 import math
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from rarefault.data import Dataset, channel_names
 from rarefault.report import plots
 from rarefault.report.figure import Plot
 
-MOST_SECONDS, MOST_SAMPLES = 30.0, 2**19
+MOST_SAMPLES = 2**20
 WAVEFORM_POINTS = 2**15
 
 
@@ -25,26 +25,25 @@ class Excerpt:
     speeds: np.ndarray | None  # In rpm from its start to its end, where the speed varies.
 
     @classmethod
-    def of(cls, recording: Dataset, analysis: Analysis) -> "Excerpt":
-        """`recording` holds one example."""
+    def of(cls, recording: Dataset, analysis: Analysis, start: float, seconds: float) -> "Excerpt":
+        """Of a recording's only example, from about `start` seconds on."""
         whole, rate = recording.signals[0], float(recording.numbers("rate")[0])
         total = whole.shape[1]
-        length = min(total, int(MOST_SECONDS * rate), MOST_SAMPLES)
-        start = analysis.findings[0].start if analysis.findings else 0
-        first = min(round(start * rate), total - length)
-        part = f"Seconds {first / rate:.0f} to {(first + length) / rate:.0f} of {total / rate:.0f}."
-        rpm = analysis.rpm if analysis.rpm > 0 else analysis.machine.rpm or math.nan
-        speeds = None
+        length = max(int(min(total, seconds * rate, MOST_SAMPLES)), 1)
+        first = min(max(round(start * rate), 0), total - length)
+        part = f"Seconds {first / rate:.1f} to {(first + length) / rate:.1f} of {total / rate:.1f}."
+        rpm, speeds = usual_rpm(analysis), None
         if len(analysis.speeds) > 1:
             steps = np.linspace(0, total, len(analysis.speeds))
             speeds = np.interp(np.linspace(first, first + length, 256), steps, analysis.speeds)
             rpm = float(speeds.mean())
-        stated = recording.info.reindex(columns=["unit"])["unit"].astype("str").fillna("").iloc[0]
         return cls(
             np.asarray(whole[:, first : first + length], float),
             rate,
             list(recording.channels or channel_names(len(whole))),
-            np.resize([unit.strip() for unit in stated.split(",")], len(whole)).tolist(),
+            np.resize(
+                [unit.strip() for unit in unit_of(recording).split(",")], len(whole)
+            ).tolist(),
             part if length < total else "",
             rpm,
             speeds,
@@ -68,3 +67,11 @@ class Excerpt:
         if len(channels) == 1 < len(self.channels):
             return f"{title} of {self.channels[channels[0]]}"
         return title
+
+
+def usual_rpm(analysis: Analysis) -> float:
+    return analysis.rpm if analysis.rpm > 0 else analysis.machine.rpm or math.nan
+
+
+def unit_of(recording: Dataset) -> str:
+    return str(recording.info.reindex(columns=["unit"])["unit"].astype("str").fillna("").iloc[0])

@@ -26,6 +26,7 @@ COLOURS = (
     *("#2563a8", "#e07b22", "#1f9470", "#c43d4f", "#8462b8"),
     *("#8a6240", "#d276b4", "#5f6b7a", "#a3a31f", "#2cb0cc"),
 )
+NEUTRAL = ("#1f9470", "#8462b8", "#2cb0cc", "#8a6240", "#a3a31f")  # None looks like an alarm.
 
 
 @dataclass
@@ -58,7 +59,7 @@ class Plot:
         `minor` ones, such as sidebands, are shorter and fainter.
         """
         places = np.atleast_1d(np.asarray(places, float))
-        colour = TONES[tone] if tone else COLOURS[len(self.traces) % len(COLOURS)]
+        colour = TONES[tone] if tone else NEUTRAL[len(self.traces) % len(NEUTRAL)]
         top = 0.88 if minor else 0.97
         trace = {
             "name": literal(name),

@@ -1,158 +1,79 @@
 """The plots of a vibration recording, as an analyst would draw them."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from rarefault import signal
 from rarefault.analysis import Analysis, Finding
+from rarefault.analysis.measurement import BLOCK_SECONDS, BLOCK_TURNS
+from rarefault.data import Dataset
 from rarefault.report import plots
-from rarefault.report.cursors import Cursors
-from rarefault.report.excerpts import Excerpt
+from rarefault.report.excerpts import Excerpt, usual_rpm
 from rarefault.report.figure import Plot
-from rarefault.signal.integration import ISO_BAND, MOTIONS, velocity_gain
-from rarefault.signal.numerics import TINY
-from rarefault.signal.spectra import Band, Spectrum
-from rarefault.signal.units import quantity
+from rarefault.report.spectra import envelope_spectrum, low_spectrum, spectrogram, whole_spectrum
+from rarefault.signal.spectra import Band
 
 FEWEST_SAMPLES = 256  # for a spectrum
-MOST_CHANNELS, MOST_BANDS = 3, 2
-LINES = 6000
-LOW_ORDERS, ENVELOPE_ORDERS = 12.5, 24.0  # A plot opens on these, unless a finding lies beyond.
+MOST_WAVEFORMS, MOST_BANDS = 6, 2
+WIDE_SECONDS = 30.0  # of a spectrogram, or of a waveform that shows a sensor's problem
+WAVEFORM_TURNS = 8
 HINT = "Drag to zoom. Click a line for its harmonics, and shift-click another for sidebands."
 
 
-def vibration_plots(excerpt: Excerpt, analysis: Analysis) -> Iterator[Plot]:
+def vibration_plots(recording: Dataset, analysis: Analysis) -> Iterator[Plot]:
     """The spectrum that holds the most serious finding comes first."""
-    loudest = int(excerpt.signal.std(axis=1).argmax())
-    channel = analysis.findings[0].channel if analysis.findings else loudest
-    if excerpt.signal.shape[1] < FEWEST_SAMPLES or not np.ptp(excerpt.signal[channel]) > 0:
-        yield excerpt.waveform([channel])
+    block = float(np.fmax(BLOCK_SECONDS, BLOCK_TURNS * 60 / usual_rpm(analysis)))
+
+    def around(findings: Sequence[Finding], seconds: float = 2 * block) -> Excerpt:
+        """A window hides its ends, so the block that shows the finding goes in the middle."""
+        middle = (findings[0].start if findings else 0) + block / 2
+        return Excerpt.of(recording, analysis, middle - seconds / 2, seconds)
+
+    findings = analysis.findings
+    near, wide = around(findings), around(findings, max(WIDE_SECONDS, 2 * block))
+    channel = findings[0].channel if findings else int(near.signal.std(axis=1).argmax())
+    if analysis.problem and not findings:
+        yield wide.waveform(list(range(len(wide.signal)))[:MOST_WAVEFORMS])
         return
-    varies = excerpt.speeds is not None
-    cursors = Cursors(analysis, 1.0 if varies else excerpt.rpm / 60, varies)
+    if near.signal.shape[1] < FEWEST_SAMPLES or not np.isfinite(wide.signal).all():
+        yield wide.waveform([channel])
+        return
+
     by_band: dict[tuple[int, Band], list[Finding]] = {}
-    for finding in analysis.findings:
+    for finding in findings:
         if finding.spectrum == "envelope" and finding.band:
             by_band.setdefault((finding.channel, finding.band), []).append(finding)
     if not by_band:
-        kurtogram = signal.kurtogram(excerpt.signal[channel], excerpt.rate, prewhiten=True)
-        by_band[channel, kurtogram.best] = []
+        by_band[
+            channel, signal.kurtogram(near.signal[channel], near.rate, prewhiten=True).best
+        ] = []
     bands = list(by_band)[:MOST_BANDS]
-
-    envelopes = [_envelope(excerpt, cursors, *key, by_band[key]) for key in bands]
-    tones = [finding for finding in analysis.findings if finding.spectrum != "envelope"]
-    low = _low_spectrum(excerpt, cursors, channel, tones)
-    impacts_first = analysis.findings and analysis.findings[0] not in tones
-    spectra = [*envelopes, low] if impacts_first else [low, *envelopes]
+    envelopes = [
+        envelope_spectrum(around(by_band[key]), analysis, *key, by_band[key]) for key in bands
+    ]
+    tones = [finding for finding in findings if finding.spectrum != "envelope"]
+    low = low_spectrum(around(tones), analysis, tones[0].channel if tones else channel, tones)
+    spectra = [*envelopes, low] if findings and findings[0] not in tones else [low, *envelopes]
     spectra[0].caption = f"{spectra[0].caption} {HINT}".strip()
     yield from spectra
-    yield excerpt.waveform([channel])
-    yield _whole_spectrum(excerpt, cursors, channel, [band for _, band in bands])
-    if excerpt.speeds is not None:
-        yield _spectrogram(excerpt, channel)
-        times = np.linspace(0, excerpt.signal.shape[1] / excerpt.rate, len(excerpt.speeds))
-        yield plots.lines({"speed": excerpt.speeds}, "Speed", "time (s)", "rpm", x=times)
+    yield _waveform(near, channel)
+    yield whole_spectrum(near, analysis, channel, [band for _, band in bands])
+    if wide.speeds is not None:
+        yield spectrogram(wide, channel)
+        times = np.linspace(0, recording.seconds[0], len(analysis.speeds))
+        yield plots.lines(
+            {"speed": analysis.speeds}, "Speed", "time (s)", "rpm", x=times, height=320
+        )
 
 
-def _low_spectrum(excerpt: Excerpt, cursors: Cursors, first: int, findings: list[Finding]) -> Plot:
-    """Velocity, or the signal as it is where its unit does not give velocity."""
-    unit = excerpt.units[first]
-    alike = [channel for channel, other in enumerate(excerpt.units) if other == unit]
-    channels = list(dict.fromkeys([first, *alike]))[:MOST_CHANNELS]
-    if excerpt.speeds is None:
-        spectrum, hertz = signal.amplitude_spectrum(excerpt.signal[channels], excerpt.rate), 1.0
-    else:
-        spectrum = signal.order_spectrum(excerpt.signal[channels], excerpt.rate, excerpt.speeds)
-        hertz = excerpt.rpm / 60
-    levels = spectrum.amplitudes / math.sqrt(2)
-    title, label = "Low-frequency spectrum", f"{unit} RMS".strip()
-    if quantity(unit) in MOTIONS:
-        levels = levels * np.abs(velocity_gain(spectrum.frequencies * hertz, unit))
-        title, label = "Velocity spectrum", "mm/s RMS"
-    needed = 1.1 * cursors.farthest(findings)
-    # Integration blows up what lies below the lowest frequency of interest.
-    lowest = max(np.fmin(ISO_BAND[0] / hertz, 0.3 * cursors.shaft), 3 * spectrum.resolution)
-    highest = max(2 * ISO_BAND[1] / hertz, needed)
-    curves = dict(zip((excerpt.channels[channel] for channel in channels), levels, strict=True))
-    plot = _plot(curves, spectrum, (lowest, highest), excerpt.titled(title, channels), label)
-    cursors.findings(plot, findings)
-    cursors.tones(plot, shown=True)
-    opening = LOW_ORDERS * cursors.shaft if math.isfinite(cursors.shaft) else ISO_BAND[1]
-    return plot.zoom(0, min(max(opening, needed), highest, spectrum.frequencies[-1]))
-
-
-def _envelope(
-    excerpt: Excerpt, cursors: Cursors, channel: int, band: Band, findings: list[Finding]
-) -> Plot:
-    spectrum = signal.envelope_spectrum(
-        excerpt.signal[channel], excerpt.rate, band=band, prewhiten=True, speed=excerpt.speeds
-    )
-    usual = ENVELOPE_ORDERS * cursors.shaft if math.isfinite(cursors.shaft) else 500.0
-    opening = min(max(usual, 1.1 * cursors.farthest(findings)), spectrum.frequencies[-1])
-    floor = np.median(spectrum.amplitudes[spectrum.frequencies <= opening]) + TINY
-    limits = min(2 * spectrum.resolution, opening / 2), 3 * opening
-    title = excerpt.titled("Envelope spectrum", [channel])
-    plot = _plot(
-        {"envelope": spectrum.amplitudes / floor}, spectrum, limits, title, "× noise floor"
-    )
-    plot.caption = f"Demodulated from {band[0]:,.0f} to {band[1]:,.0f} Hz, after prewhitening."
-    cursors.findings(plot, findings)
-    cursors.impacts(plot, shown=not findings)
-    cursors.tones(plot, shown=False)
-    return plot.zoom(0, opening)
-
-
-def _whole_spectrum(excerpt: Excerpt, cursors: Cursors, channel: int, bands: list[Band]) -> Plot:
-    spectrum = signal.amplitude_spectrum(excerpt.signal[channel], excerpt.rate, padding=1)
-    levels = np.maximum(spectrum.amplitudes, 1e-6 * spectrum.amplitudes.max()) / math.sqrt(2)
-    plot = plots.lines(
-        {excerpt.channels[channel]: levels[2:]},
-        excerpt.titled("Whole spectrum", [channel]),
-        "frequency (Hz)",
-        f"{excerpt.units[channel]} RMS".strip(),
-        x=spectrum.frequencies[2:],
-        log=True,
-        points=2 * LINES,
-    )
-    for band in bands:
-        plot.band("demodulated", *band, tone="warning")
-    if not cursors.in_orders:
-        cursors.tones(plot, shown=True, shafts=False)
-    return plot.zoom(0, excerpt.rate / 2)
-
-
-def _spectrogram(excerpt: Excerpt, channel: int) -> Plot:
-    """Of the low orders, in frames of eight turns, which part them before the speed moves far."""
-    x, rate, shaft = excerpt.signal[channel], excerpt.rate, excerpt.rpm / 60
-    frame = min(max(int(8 * rate / shaft), 16), len(x) // 4)
-    starts = np.linspace(0, len(x) - frame, 100).astype(int)
-    spectrum = signal.amplitude_spectrum(sliding_window_view(x, frame)[starts], rate)
-    low = spectrum.frequencies <= max(ENVELOPE_ORDERS * shaft, 2 * spectrum.step)
-    levels = 20 * np.log10(spectrum.amplitudes[:, low].T + TINY)
-    return plots.heatmap(
-        np.maximum(levels - levels.max(), -50),
-        excerpt.titled("Spectrogram", [channel]),
-        "time (s)",
-        "frequency (Hz)",
-        "dB",
-        x=(starts + frame / 2) / rate,
-        y=spectrum.frequencies[low],
-    )
-
-
-def _plot(
-    curves: dict[str, np.ndarray], spectrum: Spectrum, limits: Band, title: str, label: str
-) -> Plot:
-    inside = (spectrum.frequencies >= limits[0]) & (spectrum.frequencies <= limits[1])
-    return plots.spectrum(
-        {name: levels[inside] for name, levels in curves.items()},
-        title,
-        "frequency (Hz)" if spectrum.axis == "Hz" else "multiples of shaft speed",
-        label,
-        x=spectrum.frequencies[inside],
-        points=LINES,
-        wide=True,
-    )
+def _waveform(excerpt: Excerpt, channel: int) -> Plot:
+    """It opens on a few turns around the highest peak, where single impacts can be told apart."""
+    plot, x = excerpt.waveform([channel]), excerpt.signal[channel]
+    seconds, opening = len(x) / excerpt.rate, WAVEFORM_TURNS * 60 / excerpt.rpm
+    if opening < seconds:
+        peak = np.abs(x - x.mean()).argmax() / excerpt.rate
+        start = np.clip(peak - opening / 2, 0, seconds - opening)
+        plot.zoom(start, start + opening)
+        plot.caption += f" {WAVEFORM_TURNS} turns around the highest peak. Double-click for more."
+    return plot

@@ -10,7 +10,7 @@ from rarefault import io, simulate
 from rarefault.data import Dataset
 from rarefault.diagnosis import Diagnoser
 from rarefault.evaluation import scores
-from rarefault.report import Block, Command, Matrix, Note, Report, Table, evidence_blocks, plain
+from rarefault.report import Block, Command, Matrix, Note, Report, Table, answer_evidence, plain
 from rarefault.storage.atomic import PathLike, atomic_folder
 from rarefault.workflows.fit import fit
 from rarefault.workflows.predict import predict
@@ -59,8 +59,8 @@ def _add_evidence(report: Report, model: Diagnoser, new: Dataset, answers: pd.Da
     for label in ("outer", "inner", "ball", "healthy"):
         row = int(np.argmax(new.labels == label))
         answer = answers.iloc[row]
-        heading = f"{answer['file']}: {answer['prediction']} (truly {label})"
-        report.section(heading, *evidence_blocks(model.model_, new.take([row]), answer))
+        badge, blocks = answer_evidence(model.model_, new.take([row]), answer)
+        report.section(f"{answer['file']}, truly {label}", *blocks, badge=badge)
 
 
 def _answer_tables(answers: pd.DataFrame, scored: dict[str, Any]) -> list[Block]:

@@ -2,7 +2,7 @@
 (() => {
   const axis = {
     automargin: true, showline: true, linecolor: "#9ca3af", gridcolor: "#eceff3", zeroline: false,
-    ticks: "outside", ticklen: 3, exponentformat: "power", minorloglabels: "complete",
+    ticks: "outside", ticklen: 3, exponentformat: "power", minexponent: 6, minorloglabels: "complete",
     title: { standoff: 6, font: { size: 12 } },
   };
   const template = {

@@ -1,0 +1,133 @@
+"""The evidence behind one answer of a model."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from rarefault import analysis
+from rarefault.data import Dataset
+from rarefault.diagnosis import Detector, Model
+from rarefault.errors import InputError
+from rarefault.machine import Machine
+from rarefault.report import plots
+from rarefault.report.analysis import recording_plots
+from rarefault.report.blocks import Badge, Block, Note, Table, Tiles
+from rarefault.report.excerpts import unit_of
+from rarefault.report.figure import Plot, Tone
+
+READINGS, CHANNELS, WAVEFORM_SAMPLES = 6, 8, 8192
+
+
+def answer_badge(model: Model, answer: pd.Series, *, doubted: bool = False) -> Badge:
+    """Only a healthy answer that nothing speaks against is green."""
+    if answer["problem"]:
+        return Badge("no answer", "muted")
+    tone: Tone = "bad"
+    if model.healthy[model.classes.tolist().index(answer["prediction"])]:
+        tone = "warning" if doubted or answer["novel"] or answer.get("finding") else "good"
+    return Badge(answer["prediction"], tone)
+
+
+def answer_evidence(model: Model, example: Dataset, answer: pd.Series) -> tuple[Badge, list[Block]]:
+    """The verdict on one row of the answers, and its blocks. `example` holds that example alone."""
+    example, unusable = model.schema.conform(example)
+    if answer["problem"]:
+        plotted = [] if unusable[0] else _signal_plots(model, example, {})
+        return answer_badge(model, answer), [Note(answer["problem"], "warning"), *plotted]
+
+    physics = _physics(example)
+    findings = physics.findings if physics else ()
+    badge = answer_badge(model, answer, doubted=bool(findings))
+    pick = model.classes.tolist().index(answer["prediction"])
+    blocks: list[Block] = [Note(answer["reason"] or str(answer["prediction"]), badge.tone)]
+    if answer["novel"] and not model.decision.abnormal[pick]:
+        blocks.append(Note("It is unlike anything in training, so this is a guess.", "warning"))
+    blocks += [
+        Note(f"Without the training data, analyze finds this. {one.reason}", "warning", one.action)
+        for one in findings
+        if model.healthy[pick]
+    ]
+    blocks.append(Tiles(dict(_key_figures(answer, badge))))
+    if physics:
+        blocks += recording_plots(example, physics)
+    else:
+        blocks += _signal_plots(model, example, _expected(model, example))
+    chances = {label: round(answer[f"p_{label}"], 3) for label in model.classes}
+    return badge, [*blocks, plots.bars(chances, "Probabilities"), _readings(model, example, pick)]
+
+
+def _key_figures(answer: pd.Series, badge: Badge) -> Iterator[tuple[str, object]]:
+    yield "answer", badge
+    yield "confidence", f"{answer['confidence']:.2f}"
+    if "score" in answer:
+        yield "departure from healthy (1 is the limit)", f"{answer['score']:.3g}"
+    if answer.get("finding"):
+        yield "physical finding", Badge(answer["finding"], "bad")
+
+
+def _physics(example: Dataset) -> analysis.Analysis | None:
+    """What `analyze` sees, which gives the plots their speed, bands and cursors."""
+    rate = example.numbers("rate")[0]
+    if rate > 0 and (example.form.rotating or example.form.periodic):
+        signal = example.signals[0]
+        machine = Machine.from_facts(example.info.iloc[0].to_dict(), example.machine)
+        if example.form.periodic:
+            return analysis.analyze_currents(signal, rate, machine)
+        with suppress(InputError):  # It is too short for a spectrum.
+            measured = analysis.measure(
+                signal, rate, machine, unit=unit_of(example), channels=example.channels
+            )
+            return analysis.judge(measured, machine)
+    return None
+
+
+def _expected(model: Model, example: Dataset) -> dict[int, np.ndarray]:
+    """What the load and the weather predict for some channels of a series, by their position."""
+    heating = getattr(getattr(model.recipe, "extractor_", None), "heating", None)
+    if heating is None:
+        return {}
+    signal = example.signals[0]
+    excesses = zip(heating.followers, heating.excess(signal[None])[0], strict=True)
+    return {at: signal[at] - excess for at, excess in excesses}
+
+
+def _signal_plots(model: Model, example: Dataset, expected: dict[int, np.ndarray]) -> list[Plot]:
+    """A waveform's channels share a plot. Others' are of different quantities, and get one each."""
+    if example.form.tabular:
+        return []
+    signal, rate = example.signals[0], example.numbers("rate")[0]
+    signal = signal[:, :WAVEFORM_SAMPLES] if example.form.waveform else signal
+    steps = np.arange(signal.shape[1])
+    label, x = ("time (s)", steps / rate) if rate > 0 else ("sample", steps)
+    if example.form.timed and "start" in example.info:
+        label, x = "", example.info["start"].iloc[0] + pd.to_timedelta(x, unit="s").round("ms")
+    names = list(model.profile.extractor.channels)
+    if example.form.waveform or len(signal) == 1:
+        curves = dict(zip(names[:CHANNELS], signal, strict=False))
+        return [plots.lines(curves, "Signal", label, model.schema.unit or "", x=x, wide=True)]
+    return [
+        plots.lines(
+            {"measured": signal[at]} | ({"expected": expected[at]} if at in expected else {}),
+            names[at],
+            label,
+            x=x,
+            height=220,
+        )
+        for at in list(dict.fromkeys([*expected, *range(len(signal))]))[:CHANNELS]
+    ]
+
+
+def _readings(model: Model, example: Dataset, pick: int) -> Table:
+    """Those that tell the answer's class from healthy, or else the most unusual."""
+    extractor, ranges = model.profile.extractor, model.profile.ranges
+    if isinstance(model.recipe, Detector):
+        extractor, ranges = model.recipe.extractor_, model.recipe.ranges_
+    trained = model.recipe and not isinstance(model.recipe, Detector)
+    picks = np.array([pick]) if trained and not model.decision.abnormal[pick] else None
+    values = extractor.mean_readings(example)
+    order = ranges.ranked(values, picks)[0, :READINGS]
+    low, _, high = ranges.usual[:, order]
+    columns = {"reading": np.array(ranges.names)[order], "here": values[0, order]}
+    return Table(pd.DataFrame(columns | {f"{ranges.reference}: from": low, "to": high}))
