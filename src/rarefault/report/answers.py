@@ -69,7 +69,7 @@ def _key_figures(answer: pd.Series, badge: Badge) -> Iterator[tuple[str, object]
 
 def _physics(example: Dataset) -> analysis.Analysis | None:
     """What `analyze` sees, which gives the plots their speed, bands and cursors."""
-    rate = example.numbers("rate")[0]
+    rate = float(example.numbers("rate")[0])
     if rate > 0 and (example.form.rotating or example.form.periodic):
         signal = example.signals[0]
         machine = Machine.from_facts(example.info.iloc[0].to_dict(), example.machine)

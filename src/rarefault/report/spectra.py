@@ -84,9 +84,10 @@ def whole_spectrum(excerpt: Excerpt, analysis: Analysis, channel: int, bands: li
         x=spectrum.frequencies[2:],
         log=True,
         points=2 * LINES,
+        caption="The envelope comes from the shaded band.",
     )
     for band in bands:
-        plot.band("demodulated", *band, tone="warning")
+        plot.band("", *band, tone="warning")
     if excerpt.speeds is None:
         Cursors.of(excerpt, analysis).tones(plot, shown=True, shafts=False)
     return plot.zoom(0, excerpt.rate / 2)
