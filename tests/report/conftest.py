@@ -1,11 +1,24 @@
+import base64
 import shutil
 
+import numpy as np
 import pytest
 
 OFFLINE = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update"),
 ]
+
+
+@pytest.fixture
+def unpacked():
+    """The numbers in one of a trace's arrays."""
+
+    def numbers(array):
+        shape = [int(size) for size in array["shape"].split(",")]
+        return np.frombuffer(base64.b64decode(array["bdata"]), "<f4").reshape(shape)
+
+    return numbers
 
 
 @pytest.fixture(scope="package")

@@ -1,4 +1,3 @@
-import base64
 import json
 
 import numpy as np
@@ -8,11 +7,6 @@ import pytest
 from rarefault import InputError
 from rarefault.report import Report, plots
 from rarefault.report.page import cell_text
-
-
-def unpacked(array):
-    shape = [int(size) for size in array["shape"].split(",")]
-    return np.frombuffer(base64.b64decode(array["bdata"]), "<f4").reshape(shape)
 
 
 def test_a_page_is_repeatable_and_its_size_does_not_follow_the_data():
@@ -27,7 +21,7 @@ def test_a_page_is_repeatable_and_its_size_does_not_follow_the_data():
     assert len(Report("no plots").html()) < 20_000
 
 
-def test_thinning_a_long_curve_keeps_its_lone_peaks_even_beside_a_gap():
+def test_thinning_a_long_curve_keeps_its_lone_peaks_even_beside_a_gap(unpacked):
     curve = np.zeros(100_003)
     curve[[54_320, 54_321, -1]] = np.nan, 700, -300
     [trace] = plots.lines({"a": curve}, "").traces
@@ -36,7 +30,7 @@ def test_thinning_a_long_curve_keeps_its_lone_peaks_even_beside_a_gap():
     assert (drawn[54_321], drawn[100_002]) == (700, -300)
 
 
-def test_a_large_heat_map_keeps_its_lone_peak_in_place():
+def test_a_large_heat_map_keeps_its_lone_peak_in_place(unpacked):
     cells = np.zeros((1000, 5000))
     cells[600, 1234] = 9
     [trace] = plots.heatmap(cells, "", x=np.arange(5000), y=np.arange(1000)).traces

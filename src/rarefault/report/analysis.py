@@ -22,8 +22,8 @@ ZONE_TONES: dict[str, Tone] = {"A": "good", "B": "good", "C": "warning", "D": "b
 def analysis_report(
     results: Sequence[Analysis], table: pd.DataFrame, load: Callable[[int], Dataset]
 ) -> Report:
-    """`table` holds the rows of findings.csv, and `load` reads the recording of one row again."""
-    places = table.filter(["file", "asset", "time"]).reset_index(drop=True)
+    """`table` holds the rows of findings.csv, and `load` reads one row's recording again."""
+    places = table.iloc[:, : table.columns.get_loc("finding")].reset_index(drop=True)
     if len(results) == 1:
         return Report(f"Analysis of {_name(places, 0)}", *_evidence(results[0], load, 0))
 

@@ -1,20 +1,17 @@
 """The evidence behind one answer of a model."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
-from rarefault import analysis
+from rarefault.analysis import Analysis
+from rarefault.analysis.recordings import Analyst
 from rarefault.data import Dataset
 from rarefault.diagnosis import Detector, Model
-from rarefault.errors import InputError
-from rarefault.machine import Machine
 from rarefault.report import plots
 from rarefault.report.analysis import recording_plots
 from rarefault.report.blocks import Badge, Block, Note, Table, Tiles
-from rarefault.report.excerpts import unit_of
 from rarefault.report.figure import Plot, Tone
 
 READINGS, CHANNELS, WAVEFORM_SAMPLES = 6, 8, 8192
@@ -37,8 +34,9 @@ def answer_evidence(model: Model, example: Dataset, answer: pd.Series) -> tuple[
         plotted = [] if unusable[0] else _signal_plots(model, example, {})
         return answer_badge(model, answer), [Note(answer["problem"], "warning"), *plotted]
 
-    physics = _physics(example)
-    findings = physics.findings if physics else ()
+    # What `analyze` sees gives the plots their speed, bands and cursors.
+    [physics] = Analyst().analyses(example) if example.form.waveform else [Analysis(refused=True)]
+    findings = physics.findings
     badge = answer_badge(model, answer, doubted=bool(findings))
     pick = model.classes.tolist().index(answer["prediction"])
     blocks: list[Block] = [Note(answer["reason"] or str(answer["prediction"]), badge.tone)]
@@ -50,10 +48,10 @@ def answer_evidence(model: Model, example: Dataset, answer: pd.Series) -> tuple[
         if model.healthy[pick]
     ]
     blocks.append(Tiles(dict(_key_figures(answer, badge))))
-    if physics:
-        blocks += recording_plots(example, physics)
-    else:
+    if physics.refused:
         blocks += _signal_plots(model, example, _expected(model, example))
+    else:
+        blocks += recording_plots(Analyst().analysed_part(example), physics)
     chances = {label: round(answer[f"p_{label}"], 3) for label in model.classes}
     return badge, [*blocks, plots.bars(chances, "Probabilities"), _readings(model, example, pick)]
 
@@ -67,25 +65,11 @@ def _key_figures(answer: pd.Series, badge: Badge) -> Iterator[tuple[str, object]
         yield "physical finding", Badge(answer["finding"], "bad")
 
 
-def _physics(example: Dataset) -> analysis.Analysis | None:
-    """What `analyze` sees, which gives the plots their speed, bands and cursors."""
-    rate = float(example.numbers("rate")[0])
-    if rate > 0 and (example.form.rotating or example.form.periodic):
-        signal = example.signals[0]
-        machine = Machine.from_facts(example.info.iloc[0].to_dict(), example.machine)
-        if example.form.periodic:
-            return analysis.analyze_currents(signal, rate, machine)
-        with suppress(InputError):  # It is too short for a spectrum.
-            measured = analysis.measure(
-                signal, rate, machine, unit=unit_of(example), channels=example.channels
-            )
-            return analysis.judge(measured, machine)
-    return None
-
-
 def _expected(model: Model, example: Dataset) -> dict[int, np.ndarray]:
     """What the load and the weather predict for some channels of a series, by their position."""
-    heating = getattr(getattr(model.recipe, "extractor_", None), "heating", None)
+    space = getattr(model.check.general[0], "space", None) if model.check else None
+    extractor = getattr(space, "extractor", None) or getattr(model.recipe, "extractor_", None)
+    heating = getattr(extractor, "heating", None)
     if heating is None:
         return {}
     signal = example.signals[0]
@@ -130,4 +114,5 @@ def _readings(model: Model, example: Dataset, pick: int) -> Table:
     order = ranges.ranked(values, picks)[0, :READINGS]
     low, _, high = ranges.usual[:, order]
     columns = {"reading": np.array(ranges.names)[order], "here": values[0, order]}
-    return Table(pd.DataFrame(columns | {f"{ranges.reference}: from": low, "to": high}))
+    usual = {f"{ranges.reference}: from": low, "to": high}
+    return Table(pd.DataFrame(columns | usual), title="Readings")

@@ -52,10 +52,12 @@ class Table:
     """A data frame's columns, without its index. Missing cells show a dash.
 
     A click on a heading sorts it. A long one scrolls, and has a box that filters its rows.
+    With a `title` it is laid out like a plot.
     """
 
     frame: pd.DataFrame
     caption: str = ""
+    title: str = ""
 
 
 @dataclass(frozen=True)

@@ -91,12 +91,16 @@ class Showcase:
             shown.get(row) or answer_badge(self.model, answer) for row, answer in listed.iterrows()
         ]
         chances = [f"p_{label}" for label in self.model.classes]
-        table = listed.drop(columns=[*chances, "novel"]).assign(prediction=badges)
+        reasons = listed["problem"].where(listed["problem"] != "", listed["reason"])
+        table = listed.assign(prediction=badges, reason=reasons)
+        table = table.drop(columns=[*chances, "novel", "problem"])
         table = table.replace("", None).dropna(axis="columns", how="all")
-        links = [Link("plots", f"answer-{row + 1}") if row in shown else "" for row in table.index]
-        table.insert(0, "", links, allow_duplicates=True)
+        links = [
+            Link(row + 1, f"answer-{row + 1}") if row in shown else row + 1 for row in table.index
+        ]
+        table.insert(0, "example", links, allow_duplicates=True)
         more = f" These are {len(table):,} of {len(answers):,}." * (len(table) < len(answers))
-        return Table(table, f"Faults come first.{more}")
+        return Table(table, f"Faults come first, and those with a link are plotted below.{more}")
 
 
 def _strength(answers: pd.DataFrame) -> pd.Series:

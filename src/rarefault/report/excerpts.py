@@ -42,7 +42,7 @@ class Excerpt:
             rate,
             list(recording.channels or channel_names(len(whole))),
             np.resize(
-                [unit.strip() for unit in unit_of(recording).split(",")], len(whole)
+                [unit.strip() for unit in _unit_of(recording).split(",")], len(whole)
             ).tolist(),
             part if length < total else "",
             rpm,
@@ -73,5 +73,5 @@ def usual_rpm(analysis: Analysis) -> float:
     return analysis.rpm if analysis.rpm > 0 else analysis.machine.rpm or math.nan
 
 
-def unit_of(recording: Dataset) -> str:
+def _unit_of(recording: Dataset) -> str:
     return str(recording.info.reindex(columns=["unit"])["unit"].astype("str").fillna("").iloc[0])
