@@ -26,11 +26,11 @@ class Twin(nn.Module):
         self.generator = parts.FeatureGenerator(classes, channels, samples)
         self.critic = parts.Critic(classes, channels, statistics)
         self.statistics = parts.Statistics(samples)
-        self.colours = nn.Buffer(torch.zeros(classes, samples // 2 + 1, channels, 2))
+        self.filters = nn.Buffer(torch.zeros(classes, samples // 2 + 1, channels, 2))
         self.usual = nn.Buffer(torch.zeros(2, classes, statistics))
 
     def schedules(self) -> Iterator[Schedule]:
-        draw, sound = partial(self.examples.draw, BATCH_SIZE), self.examples.shape
+        draw, signal = partial(self.examples.draw, BATCH_SIZE), self.examples.shape
         learners = nn.ModuleList([self.encoder, self.decoder, self.cnn])
         yield Schedule([Update(self.preparation_loss, adam(learners, 1e-2, 0.9, 0.999))], draw)
         learners.requires_grad_(False)
@@ -39,8 +39,10 @@ class Twin(nn.Module):
             Update(self.critic_loss, adam(self.critic, *ADAM)),
             Update(self.generator_loss, adam(self.generator, *ADAM)),
         ]
-        beat = (parts.RHYTHMS, sound[1] // parts.STRIDE)
-        draw = partial(draw, code=(parts.CODE_SIZE,), beat=beat, hiss=sound, hum=sound, mix=())
+        drive = (parts.OSCILLATORS, signal[1] // parts.STRIDE)
+        draw = partial(
+            draw, code=(parts.CODE_SIZE,), drive=drive, white=signal, tonal=signal, mix=()
+        )
         yield Schedule(updates, draw, averaged=self.generator)
 
     def preparation_loss(self, batch: Batch) -> Tensor:
@@ -77,10 +79,10 @@ class Twin(nn.Module):
 
     def forge(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Generated features, and their windows."""
-        noise = (batch[name] for name in ("code", "beat", "hiss", "hum"))
+        noise = (batch[name] for name in ("code", "drive", "white", "tonal"))
         features = self.generator(batch["label"], *noise)
-        colouring = self.colouring[batch["label"].argmax(1)]
-        return features, parts.filtered(self.decoder(features), colouring)
+        responses = self.responses[batch["label"].argmax(1)]
+        return features, parts.filtered(self.decoder(features), responses)
 
     def whitened(self, batch: Batch) -> Tensor:
         return parts.filtered(batch["x"], self.whitening[batch["label"].argmax(1)])
@@ -90,12 +92,12 @@ class Twin(nn.Module):
         return 2 * torch.asinh((self.statistics(x) - centre) / spread / 2)
 
     @cached_property
-    def colouring(self) -> Tensor:
-        return torch.view_as_complex(self.colours).exp().mT.contiguous()
+    def responses(self) -> Tensor:
+        return torch.view_as_complex(self.filters).exp().mT.contiguous()
 
     @cached_property
     def whitening(self) -> Tensor:
-        return 1 / self.colouring
+        return 1 / self.responses
 
 
 def strengths(features: Tensor) -> Tensor:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from twins.layers import LEAK, MLP, Conv, Stack
 
 STRIDE, FEATURES, HEADROOM = 16, 24, 4
-CODE_SIZE, RHYTHMS, WIDTH = 16, 4, 32
+CODE_SIZE, OSCILLATORS, WIDTH = 16, 4, 32
 
 
 def filtered(x: Tensor, response: Tensor) -> Tensor:
@@ -40,32 +40,34 @@ class FeatureGenerator(nn.Module):
     def __init__(self, classes: int, channels: int, samples: int) -> None:
         super().__init__()
         self.style = MLP([classes + CODE_SIZE, 64, 2 * WIDTH])
-        self.shaping = Conv(3 * RHYTHMS, WIDTH, 3)
-        self.loudness = Stack([Conv(WIDTH, WIDTH, 3)])
+        self.shaping = Conv(3 * OSCILLATORS, WIDTH, 3)
+        self.smoothing = Stack([Conv(WIDTH, WIDTH, 3)])
         self.spreading = nn.Linear(WIDTH, STRIDE)
         self.last = Encoder(channels)
-        self.paces = nn.Buffer(torch.zeros(classes, RHYTHMS))
+        self.frequencies = nn.Buffer(torch.zeros(classes, OSCILLATORS))
         self.times = nn.Buffer(torch.arange(0.0, samples, STRIDE), persistent=False)
-        self.depths = nn.Parameter(torch.zeros(classes, RHYTHMS))
+        self.depths = nn.Parameter(torch.zeros(classes, OSCILLATORS))
         self.tones = nn.Parameter(torch.zeros(classes, samples // 2 + 1, channels))
 
     def forward(
-        self, label: Tensor, code: Tensor, beat: Tensor, hiss: Tensor, hum: Tensor
+        self, label: Tensor, code: Tensor, drive: Tensor, white: Tensor, tonal: Tensor
     ) -> Tensor:
-        samples = hiss.shape[2]
+        samples = white.shape[2]
         share = torch.sigmoid(10 * torch.tensordot(label, self.tones, 1) - 1).mT
-        lines = torch.fft.rfft(hum)
+        lines = torch.fft.rfft(tonal)
         even = torch.rsqrt((lines.real.square() + lines.imag.square() + 1e-12) / samples)
         steady = torch.fft.irfft(lines * (even * share.sqrt()), samples)
-        rough = filtered(hiss, (1 - share + 1e-6).sqrt())
-        return self.last(rough * self.envelope(label, code, beat) + steady)
+        noise = filtered(white, (1 - share + 1e-6).sqrt())
+        return self.last(noise * self.envelope(label, code, drive) + steady)
 
-    def envelope(self, label: Tensor, code: Tensor, beat: Tensor) -> Tensor:
-        turns = (label @ self.paces)[:, :, None] * self.times + 10 * code[:, :RHYTHMS, None]
+    def envelope(self, label: Tensor, code: Tensor, drive: Tensor) -> Tensor:
+        turns = (label @ self.frequencies)[:, :, None] * self.times + 10 * code[
+            :, :OSCILLATORS, None
+        ]
         sines, cosines = torch.sin(math.tau * turns), torch.cos(math.tau * turns)
-        waves = torch.cat([sines, cosines, beat / 2], 1)
+        waves = torch.cat([sines, cosines, drive / 2], 1)
         gain, shift = self.style(torch.cat([4 * label, code], 1))[:, :, None].chunk(2, dim=1)
-        shaped = self.loudness(F.leaky_relu(self.shaping(waves) * (1 + gain) + shift, LEAK))
+        shaped = self.smoothing(F.leaky_relu(self.shaping(waves) * (1 + gain) + shift, LEAK))
         swing = (5 * (label @ self.depths)[:, :, None] * cosines).sum(1)
         level = self.spreading(shaped.mT) + swing[:, :, None]
         return torch.exp(3 * torch.tanh(level / 2)).reshape(len(code), 1, -1)
@@ -96,8 +98,8 @@ class CNN(nn.Module):
 class Statistics(nn.Module):
     """Band energies, moments and envelope spectrum."""
 
-    RHYTHM_LINES, TINY = 64, 1e-8
-    COUNT = 32 + 8 + 8 + RHYTHM_LINES
+    ENVELOPE_LINES, TINY = 64, 1e-8
+    COUNT = 32 + 8 + 8 + ENVELOPE_LINES
 
     def __init__(self, samples: int) -> None:
         super().__init__()
@@ -112,7 +114,7 @@ class Statistics(nn.Module):
         fourth = square.square()
         magnitudes = [power @ self.bands, energy, *map(_mean, (x.abs(), fourth, fourth.square()))]
         shapes = map(_mean, (x, x * square, (shares + self.TINY).sqrt()))
-        peaks = [_power(square)[:, :, 1 : 1 + self.RHYTHM_LINES], _mean(shares.square())]
+        peaks = [_power(square)[:, :, 1 : 1 + self.ENVELOPE_LINES], _mean(shares.square())]
         logs = (torch.cat(magnitudes, 2) + self.TINY).log()
         roots = (torch.cat(peaks, 2) + self.TINY).sqrt().sqrt()
         return torch.cat([logs, *shapes, roots], 2).mT.flatten(1)

@@ -97,9 +97,9 @@ def domain_loss(scores: Tensor) -> Tensor:
 def varied(windows: Tensor) -> Tensor:
     """Shift the samples and flip their sign; move the spectral lines and add noise to them."""
     count, lines, device = len(windows), windows.shape[2] - SAMPLES, windows.device
-    shift, flip, pace = torch.rand(3, count, 1, 1, device=device)
+    shift, flip, change = torch.rand(3, count, 1, 1, device=device)
     shifted = (torch.arange(SAMPLES, device=device) + (SAMPLES * shift).long()) % SAMPLES
-    speed = 1 + SPEED_CHANGE * (2 * pace - 1)
+    speed = 1 + SPEED_CHANGE * (2 * change - 1)
     moved = (torch.arange(lines, device=device) * speed + 0.5).long().clamp(max=lines - 1)
     places = torch.cat([shifted, SAMPLES + moved], 2).expand_as(windows)
     time, spectrum = windows.gather(2, places).split([SAMPLES, lines], 2)

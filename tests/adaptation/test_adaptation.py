@@ -5,58 +5,81 @@ import pytest
 
 import rarefault
 from rarefault import adaptation
-from rarefault.adaptation import deep
-from rarefault.adaptation.inputs import fused
+from rarefault.adaptation.inputs import fused, spectrum_rows
+from rarefault.adaptation.verdict import is_lopsided
 from rarefault.diagnosis import AdaptedRecipe, Ensemble, VibrationRecipe
 from rarefault.kinds import Verdict
 
 STEPS = 300
 
 
-def windows(labels, seed, hum=0.0):
-    """Each class rings at its own pitch. A target machine adds a hum at another class's pitch."""
+def windows(labels, seed, hum=0.0, pitch=1.1):
+    """Each class rings at its own frequency: 0.5, 1.2 or 1.9. A target machine adds a hum."""
     rng, times = np.random.default_rng(seed), np.arange(256)
 
-    def tone(pitch):
-        return np.sin(pitch * times + rng.uniform(0, 7, (len(labels), 1)))
+    def tone(frequency):
+        return np.sin(frequency * times + rng.uniform(0, 7, (len(labels), 1)))
 
     X = tone(0.5 + 0.7 * labels[:, None]) + rng.standard_normal((len(labels), 256)) / 2
-    return (X + hum * tone(1.1))[:, None]
+    return (X + hum * tone(pitch))[:, None]
 
 
 EVEN = np.arange(300) % 3
 
 
-def adapted(method, target_labels, hum):
+def adapted(method, target_labels, **hum):
     model = adaptation.make(method, 0, steps=STEPS)
-    model.fit(windows(EVEN, 0), EVEN, X_target=windows(target_labels, 1, hum))
-    return model, model.score(windows(target_labels, 2, hum), target_labels)
+    model.fit(windows(EVEN, 0), EVEN, X_target=windows(target_labels, 1, **hum))
+    return model, model.score(windows(target_labels, 2, **hum), target_labels)
 
 
-def test_aligning_recovers_what_a_new_machine_s_hum_hides(monkeypatch):
-    # The hum makes every window sound like one class, so the guard would leave this target alone.
-    monkeypatch.setattr(deep, "is_lopsided", lambda *rows: False)
-    scores = {method: adapted(method, EVEN, hum=2)[1] for method in ("none", "maan", "ddc")}
-    assert scores["none"] < 0.93 < min(scores["maan"], scores["ddc"])
+@pytest.mark.slow
+def test_adapting_recovers_what_a_new_machine_s_hum_hides():
+    scores = {m: adapted(m, EVEN, hum=4, pitch=0.85)[1] for m in ("none", "maan", "ddc")}
+    assert scores["none"] < 0.8
+    assert min(scores["maan"], scores["ddc"]) > 0.95
 
 
-@pytest.mark.parametrize("counts", [(270, 15, 15), (150, 150, 0)])
-def test_a_lopsided_target_is_left_as_it_is(counts):
-    model, score = adapted("maan", np.repeat([0, 1, 2], counts), hum=0.2)
-    assert not model.adapted_
-    assert score > 0.95
+@pytest.mark.parametrize(
+    ("counts", "lopsided"), [((270, 15, 15), True), ((150, 150, 0), True), ((90, 100, 110), False)]
+)
+def test_a_target_is_lopsided_if_one_class_fills_it_or_one_is_absent(counts, lopsided):
+    target = windows(np.repeat([0, 1, 2], counts), 1, hum=0.2)
+    assert is_lopsided(spectrum_rows(windows(EVEN, 0)), EVEN, spectrum_rows(target)) == lopsided
 
 
-def test_tca_draws_the_domains_together_and_keeps_the_classes():
-    source, target = windows(EVEN, 0), windows(EVEN, 1, hum=0.5)
+@pytest.mark.slow
+def test_a_lopsided_target_is_left_as_it_is():
+    model, score = adapted("maan", np.repeat([0, 1, 2], (270, 15, 15)), hum=0.2)
+    assert not model.adapted_ and model.history_.keys() == {"class"}
+    assert score > 0.97  # Calling everything the commonest class scores 0.9.
+
+
+@pytest.mark.parametrize(("hum", "unadapted_fails"), [(0.5, False), (3, True)])
+def test_tca_draws_the_domains_together_and_keeps_the_classes(hum, unadapted_fails):
+    source, target = windows(EVEN, 0), windows(EVEN, 1, hum)
 
     def gap(model):
         first, second = model.embed(source), model.embed(target)
         return np.linalg.norm(first.mean(0) - second.mean(0)) / np.linalg.norm(first.std(0))
 
+    plain = rarefault.TCA(random_state=0).fit(source, EVEN)
     adapted = rarefault.TCA(random_state=0).fit(source, EVEN, X_target=target)
-    assert gap(adapted) < gap(rarefault.TCA(random_state=0).fit(source, EVEN)) / 3
-    assert adapted.score(target, EVEN) > 0.85
+    assert gap(adapted) < gap(plain) / 3
+    assert adapted.score(windows(EVEN, 2, hum), EVEN) > 0.95
+    assert (plain.score(windows(EVEN, 2, hum), EVEN) < 0.5) == unadapted_fails
+
+
+def test_tca_takes_rows_as_features_in_any_units():
+    def rows(seed, shift):
+        noise = np.random.default_rng(seed).normal(0, 0.3, (300, 3))
+        return (noise + np.outer(EVEN, [2, 1, 0]) + shift * np.array([1, 0, 0.5])) * [1e-3, 1, 50]
+
+    source, target = rows(0, 0), rows(1, 1.5)
+    assert rarefault.TCA(random_state=0).fit(source, EVEN).score(rows(2, 0), EVEN) > 0.95
+    plain = rarefault.TCA(random_state=0).fit(source, EVEN).score(target, EVEN)
+    adapted = rarefault.TCA(random_state=0).fit(source, EVEN, X_target=target).score(target, EVEN)
+    assert adapted > 0.9 > plain + 0.15
 
 
 def test_the_input_is_the_paper_s_and_ignores_gain_and_offset():
@@ -91,6 +114,7 @@ def rigs():
     return source, *(rarefault.simulate.bearing(counts=counts, seed=s, **other) for s in (1, 2))
 
 
+@pytest.mark.slow
 def test_the_envelope_view_carries_to_another_machine_and_target_labels_are_not_read(rigs):
     source, target, test = rigs
     shuffled = replace(target, info=target.info.assign(label=np.roll(target.labels, 5)))
@@ -104,6 +128,7 @@ def test_the_envelope_view_carries_to_another_machine_and_target_labels_are_not_
     assert np.mean(recipes[0].classes_[first.argmax(1)] == test.labels) > 0.9
 
 
+@pytest.mark.slow
 def test_the_envelope_view_names_what_it_lacks(rigs):
     source, target, _ = rigs
     target = replace(target, info=target.info.drop(columns="rpm"))

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from imblearn.over_sampling import SMOTE as ReferenceSMOTE
 from scipy.stats import ks_2samp, kurtosis
+from sklearn.decomposition import PCA
 
 import rarefault
 from rarefault import generators
@@ -21,6 +22,7 @@ def two_curves(count=400):
 
 
 @pytest.mark.parametrize("generator", [rarefault.CAAE(1000), rarefault.VAE(1500)], ids=repr)
+@pytest.mark.slow
 def test_row_generators_learn_each_class_s_curve(generator):
     generator.set_params(random_state=0).fit(*two_curves())
     for label, sign in ((0, -1), (1, 1)):
@@ -29,12 +31,14 @@ def test_row_generators_learn_each_class_s_curve(generator):
         assert x.std() > 0.4
 
 
-def test_caae_s_paper_preset_learns_to_rebuild_and_to_classify():
+@pytest.mark.slow
+def test_caae_s_paper_preset_learns_to_rebuild_and_to_classify(quick_compiling):
     history = rarefault.CAAE(300, "paper", 0).fit(*two_curves()).history_
     assert history["reconstruction"][-20:].mean() < history["reconstruction"][:3].mean() / 5
     assert history["class accuracy"][-20:].mean() > 0.95
 
 
+@pytest.mark.slow
 def test_the_plain_gan_learns_each_class_s_shape():
     labels = np.arange(200) % 2
     shapes = np.array([np.sin(np.arange(32) / 3), np.cos(np.arange(32) / 2)])
@@ -45,19 +49,21 @@ def test_the_plain_gan_learns_each_class_s_shape():
         assert np.corrcoef(gan.sample(100, label=label).mean(0), shapes[label])[0, 1] > 0.8
 
 
-def test_cwgan_learns_impacts_and_keeps_each_class_s_loudness():
+@pytest.mark.slow
+def test_cwgan_learns_impacts_and_keeps_each_class_s_level():
     times = np.arange(256) + RNG(0).integers(64, size=(120, 1))
     bursts = np.where(times % 64 < 12, 1, 0.1)
     X = RNG(1).standard_normal((120, 1, 256))
     X[:60], X[60:] = X[:60] * bursts[:60, None] * 1e3, X[60:] * 1e-3
-    gan = rarefault.CWGAN(400, random_state=0).fit(X, np.repeat(["struck", "quiet"], 60))
-    for label, real in (("struck", X[:60]), ("quiet", X[60:])):
+    gan = rarefault.CWGAN(400, random_state=0).fit(X, np.repeat(["impacts", "quiet"], 60))
+    for label, real in (("impacts", X[:60]), ("quiet", X[60:])):
         made = gan.sample(60, label=label)
         assert made.std() == pytest.approx(real.std(), rel=0.2)
         peakedness = [np.median(kurtosis(x, axis=2, fisher=False)) for x in (made, real)]
         assert peakedness[0] == pytest.approx(peakedness[1], rel=0.4)
 
 
+@pytest.mark.slow
 def test_lscgan_learns_long_coil_currents_from_17_a_class():
     data = rarefault.simulate.breaker(counts=17)
     X = np.array(data.signals)
@@ -70,23 +76,29 @@ def test_lscgan_learns_long_coil_currents_from_17_a_class():
 
 
 @pytest.mark.parametrize("method", [rarefault.LDCGAN, rarefault.DCGAN])
+@pytest.mark.slow
 def test_series_generators_learn_two_regimes_and_reconstruct_new_windows(method):
     levels = RNG(0).choice([20.0, 60.0], (300, 1, 1))
     X = levels + RNG(1).standard_normal((300, 2, 24)).cumsum(2) / 2
     gan = method(1500, random_state=0).fit(X[:200])
+    pca, new = PCA(gan.code_size).fit(X[:200].reshape(200, -1)), X[200:].reshape(100, -1)
+    best_linear = np.square(pca.inverse_transform(pca.transform(new)) - new).mean()
+    assert np.square(gan.reconstruct(X[200:]) - X[200:]).mean() < 2 * best_linear
+
     made = gan.sample(300).mean((1, 2))
-    # A normal distribution of this spread would put 38 % in the gap.
     assert np.mean(np.abs(made - 40) < 10) < 0.2
     assert 0.3 < np.mean(made > 40) < 0.7
-    new = X[200:]
-    assert np.square(gan.reconstruct(new) - new).mean() < 0.3 * new.var(axis=2).mean()
+    # With its trained layers at zero, the generator's linear path fills the gap between regimes.
+    gan.weights_ = {name: w * (name == "shortcut") for name, w in gan.weights_.items()}
+    assert np.mean(np.abs(gan.sample(300).mean((1, 2)) - 40) < 10) > 0.3
 
 
 @pytest.mark.parametrize("classifier", [CNN(100), ResNet(100)], ids=repr)
+@pytest.mark.slow
 def test_window_classifiers_find_a_rare_tone(classifier):
-    labels = np.r_[np.zeros(160, int), np.ones(40, int), np.arange(100) % 2]
+    labels = np.r_[np.zeros(180, int), np.ones(20, int), np.arange(100) % 2]
     phases = np.arange(256) * (0.5 + labels[:, None]) + RNG(0).uniform(0, 7, (300, 1))
-    X = (np.sin(phases) + RNG(1).standard_normal((300, 256)) / 4)[:, None]
+    X = (np.sin(phases) + RNG(1).standard_normal((300, 256)) / 2)[:, None]
     classifier.set_params(random_state=0).fit(X[:200], labels[:200])
     assert classifier.score(X[200:], labels[200:]) > 0.9
 
@@ -107,8 +119,9 @@ def test_adasyn_favours_the_border():
     assert np.median(generators.SMOTE(0).fit(X, y).sample(200, label=1)) > 4
 
 
-@pytest.mark.parametrize("generator", [rarefault.CAAE(200), generators.SMOTE()], ids=repr)
-def test_a_table_keeps_its_names_types_zeros_and_gaps(generator):
+@pytest.mark.parametrize("generator", [rarefault.CAAE(100), generators.SMOTE()], ids=repr)
+@pytest.mark.slow
+def test_a_table_keeps_its_names_types_zeros_and_gaps(generator, quick_compiling):
     rng = RNG(0)
     table = pd.DataFrame(
         {

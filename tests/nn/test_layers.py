@@ -44,7 +44,7 @@ def derivatives(function, x, kernel, stride):
     ("ours", "theirs", "channels"),
     [(convolve, lax_convolve, 2), (convolve_transposed, lax_transposed, 3)],
 )
-def test_convolutions_equal_lax(ours, theirs, channels, samples, width, stride):
+def test_convolutions_equal_lax(ours, theirs, channels, samples, width, stride, quick_compiling):
     rng = np.random.default_rng(0)
     x = rng.standard_normal((2, samples, channels), "f")
     kernel = rng.standard_normal((width, 2, 3), "f") / width

@@ -11,7 +11,7 @@ from jax import Array
 from numpy.random import Generator as Rng
 
 from rarefault import nn
-from rarefault.adaptation.inputs import Variation, fused, spectrum_rows
+from rarefault.adaptation.inputs import FLOOR, Variation, fused, spectrum_rows
 from rarefault.adaptation.verdict import is_lopsided
 from rarefault.classifiers.neural import NeuralClassifier
 from rarefault.classifiers.resnet import STAGE_WIDTHS, ResNetBody
@@ -72,6 +72,7 @@ class SourceOnly(NeuralClassifier):
     given_lines: int
     preset: str
     adapted_: bool
+    spectrum_floor_: float
 
     def __init__(
         self,
@@ -95,7 +96,7 @@ class SourceOnly(NeuralClassifier):
         """
         check_choice("preset", self.preset, self.presets)
         X, codes, weights, rng = self._training_set(X, y)
-        target = None
+        self.spectrum_floor_, target = FLOOR, None
         if self._uses_target and X_target is not None:
             target = self._like_training(X_target)
             if self._settings.tuned:
@@ -150,7 +151,8 @@ class SourceOnly(NeuralClassifier):
         return nn.library_of(parts[0]).concatenate(parts)
 
     def _inputs(self, X: np.ndarray) -> np.ndarray:
-        values = fused(X, self.inputs, self.given_lines, self._settings.tuned)
+        floor = self.spectrum_floor_ if self._settings.tuned else None
+        values = fused(X, self.inputs, self.given_lines, floor)
         return np.ascontiguousarray(nn.channels_last(values), np.float32)
 
     def _body(self, rng: Rng) -> ResNetBody:

@@ -1,6 +1,7 @@
 """The paper's fused input, a window's samples joined to its spectrum, and its variations."""
 
 from dataclasses import dataclass
+from typing import Final
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -11,17 +12,19 @@ from scipy.signal.windows import tukey
 from rarefault.errors import check_choice
 from rarefault.signal.numerics import standardised
 
-LINE_SHARE = 400 / 1024  # An analyser's 400 lines from 1024 samples.
+LINE_SHARE: Final = 400 / 1024  # An analyser's 400 lines from 1024 samples.
 FLOOR = 0.02  # Of the mean line. It keeps noise from deciding how the empty bands look.
 SPEED_CHANGE, LINE_NOISE, FAINTEST_PEAKS = 0.04, 0.35, 0.3
 SIGNS = np.array([-1, 1], np.float32)
 
 
-def fused(X: np.ndarray, inputs: str, given_lines: int = 0, tuned: bool = True) -> np.ndarray:
+def fused(
+    X: np.ndarray, inputs: str, given_lines: int = 0, floor: float | None = FLOOR
+) -> np.ndarray:
     """(windows, channels, values), unchanged by a sensor's gain or offset.
 
     With `given_lines`, each window already ends with that many lines of some other spectrum.
-    Tuned, the spectrum is smoothed and logarithmic.
+    With a `floor`, the spectrum is smoothed and logarithmic; with None it is linear.
     """
     check_choice("input", inputs, ("both", "time", "spectrum"))
     X = X.reshape(len(X), -1, X.shape[-1])
@@ -30,8 +33,8 @@ def fused(X: np.ndarray, inputs: str, given_lines: int = 0, tuned: bool = True) 
     if not given_lines:
         lines = np.abs(np.fft.rfft(time * tukey(samples, 0.25))) / np.sqrt(samples)
         lines = lines[..., : int(np.ceil(LINE_SHARE * samples))]
-        if tuned:
-            lines = np.log(np.sqrt(gaussian_filter1d(lines**2, 1.5)) + FLOOR)
+        if floor is not None:
+            lines = np.log(np.sqrt(gaussian_filter1d(lines**2, 1.5)) + floor)
         spectrum = standardised(lines)
     parts = {"time": [time], "spectrum": [spectrum], "both": [time, spectrum]}
     return np.concatenate(parts[inputs], axis=2)
@@ -44,7 +47,7 @@ def spectrum_rows(X: np.ndarray, given_lines: int = 0) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Variation:
-    """Changes that leave a fault what it is, so that a few recordings cannot be learned by heart.
+    """Random changes that keep the class, so that a few recordings cannot be memorised.
 
     The first `samples` values are shifted and may change sign. Spectral lines move as with a
     change of speed, or fade where they were `given`, and get noise.

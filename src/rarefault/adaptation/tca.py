@@ -4,10 +4,9 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.linalg import eigh
-from sklearn.metrics.pairwise import euclidean_distances
 
-from rarefault.adaptation.inputs import fused
-from rarefault.classifiers import Classifier, Linear
+from rarefault.adaptation.inputs import FLOOR, fused
+from rarefault.classifiers import Classifier, Linear, Standardiser, squared_distances
 
 LANDMARKS = 500  # Examples of each domain that the kernel is built on.
 COMPONENTS = 32
@@ -17,13 +16,16 @@ RIDGE = 1.0
 class TCA(Classifier):
     """A linear classifier on kernel components that keep variance but not the domains' difference.
 
-    `inputs` and `given_lines` are as in MAAN. Raw samples, whose phase is arbitrary, mean nothing
-    to a kernel, so the default is the spectrum.
+    A 2-D array holds rows of features, and a 3-D one windows. For windows, `inputs` and
+    `given_lines` are as in MAAN; giving either also marks a 2-D array as windows. Raw samples have
+    an arbitrary phase and mean nothing to a kernel, so the default is the spectrum.
     """
 
-    inputs: str
+    inputs: str | None
     given_lines: int
     adapted_: bool
+    standardiser_: Standardiser | None  # For rows of features.
+    spectrum_floor_: float
     landmarks_: np.ndarray
     bandwidth_: float
     components_: np.ndarray
@@ -31,7 +33,7 @@ class TCA(Classifier):
 
     def __init__(
         self,
-        inputs: str = "spectrum",
+        inputs: str | None = None,
         given_lines: int = 0,
         balanced: bool = True,
         random_state: Any = None,
@@ -43,21 +45,25 @@ class TCA(Classifier):
 
     def fit(self, X: Any, y: Any, X_target: Any = None) -> Self:
         X, codes, _, rng = self._training_set(X, y)
-        self.adapted_ = X_target is not None
+        self.adapted_, self.spectrum_floor_ = X_target is not None, FLOOR
+        windows = X.ndim == 3 or self.inputs or self.given_lines
+        self.standardiser_ = None if windows else Standardiser.fit(X)
         domains = (X, X if X_target is None else self._like_training(X_target))
         source, target = (
             self._rows(part[rng.permutation(len(part))[:LANDMARKS]]) for part in domains
         )
         self.landmarks_ = np.concatenate([source, target])
-        distances = euclidean_distances(self.landmarks_, squared=True)
+        distances = squared_distances(self.landmarks_, self.landmarks_)
         self.bandwidth_ = distances.mean() + 1e-12
         kernel = np.exp(-distances / self.bandwidth_)
         gap = kernel[: len(source)].mean(0) - kernel[len(source) :].mean(0)
         centred = kernel - kernel.mean(0)
         # Scaled by the count, the gap weighs as much as the variance that it competes with.
         penalty = len(kernel) * np.outer(gap, gap) + RIDGE * np.eye(len(kernel))
-        self.components_ = eigh(centred.T @ centred, penalty)[1][:, -COMPONENTS:]
-        self.classifier_ = Linear(balanced=self.balanced).fit(self._projected(X), codes)
+        self.components_ = eigh(centred.T @ centred, penalty)[1][:, -COMPONENTS:].copy()
+        # Standardising each component would magnify the weak ones, in which the domains differ.
+        linear = Linear(balanced=self.balanced, common_scale=True)
+        self.classifier_ = linear.fit(self._projected(X), codes)
         return self
 
     def embed(self, X: Any) -> np.ndarray:
@@ -68,8 +74,11 @@ class TCA(Classifier):
         return self.classifier_.predict_proba(self._projected(X))
 
     def _projected(self, X: np.ndarray) -> np.ndarray:
-        distances = euclidean_distances(self._rows(X), self.landmarks_, squared=True)
+        distances = squared_distances(self._rows(X), self.landmarks_)
         return np.exp(-distances / self.bandwidth_) @ self.components_
 
     def _rows(self, X: np.ndarray) -> np.ndarray:
-        return fused(X, self.inputs, self.given_lines).reshape(len(X), -1)
+        if self.standardiser_ is not None:
+            return self.standardiser_.transform(X)
+        values = fused(X, self.inputs or "spectrum", self.given_lines, self.spectrum_floor_)
+        return values.reshape(len(X), -1)

@@ -9,6 +9,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from rarefault.data import checked_array, draw_seed, encode_labels, shape_error
+from rarefault.data.arrays import column_names, in_column_order
 from rarefault.errors import InputError
 from rarefault.storage.stored import Stored
 
@@ -16,7 +17,8 @@ from rarefault.storage.stored import Stored
 class Classifier(Stored, ClassifierMixin, BaseEstimator):
     """A method writes `_fit` and `_probabilities` on floats and class codes.
 
-    With `balanced`, the weights that `_fit` receives give every class the same total.
+    With `balanced`, the weights that `_fit` receives give every class the same total. The columns
+    of a DataFrame are matched to those of training by name.
     """
 
     balanced: bool
@@ -24,6 +26,7 @@ class Classifier(Stored, ClassifierMixin, BaseEstimator):
     classes_: np.ndarray
     shape_: tuple[int, ...]
     n_features_in_: int
+    column_names_: list[str] | None
 
     def _fit(
         self, X: np.ndarray, codes: np.ndarray, weights: np.ndarray, rng: np.random.Generator
@@ -44,6 +47,12 @@ class Classifier(Stored, ClassifierMixin, BaseEstimator):
         picks = self.predict_proba(X).argmax(1)
         return self.classes_[picks]
 
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        if self.column_names_ is None:
+            raise AttributeError("Only a DataFrame has feature names.")
+        return np.array(self.column_names_, object)
+
     def _training_set(
         self, X: Any, y: Any
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.random.Generator]:
@@ -54,13 +63,14 @@ class Classifier(Stored, ClassifierMixin, BaseEstimator):
         if len(self.classes_) < 2:
             raise InputError("The labels hold one class, and a classifier needs two or more.")
         self.shape_, self.n_features_in_ = values.shape[1:], values.shape[1]
+        self.column_names_ = column_names(X)
         counts = np.bincount(codes)
         weights = (counts.mean() / counts)[codes] if self.balanced else np.ones(len(codes))
         return values, codes, weights, np.random.default_rng(draw_seed(self.random_state))
 
     def _like_training(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "classes_")
-        values = self._checked(X)
+        values = self._checked(in_column_order(X, self.column_names_))
         if values.shape[1:] != self.shape_:
             raise shape_error(self, values.shape[1:], self.shape_)
         return values

@@ -1,5 +1,7 @@
 """A small convolutional classifier with a wide first kernel."""
 
+from typing import Final
+
 import equinox as eqx
 import numpy as np
 from jax import Array
@@ -8,7 +10,8 @@ from numpy.random import Generator as Rng
 from rarefault import nn
 from rarefault.classifiers.neural import NeuralClassifier
 
-BANDS, DEEP_SAY = 32, 0.2
+BANDS: Final = 32
+DEEP_WEIGHT = 0.2
 
 
 class ConvBody(eqx.Module):
@@ -33,17 +36,18 @@ class ConvBody(eqx.Module):
 
 
 class TwoPathBody(eqx.Module):
-    """A ConvBody's features beside the log energies of a bank of tones, which then learns too.
+    """A ConvBody's features beside the log energies of a trainable filter bank.
 
-    The energies carry from one load to another better than deep features do, so they lead.
+    The energies carry from one load to another better, so the deep features are down-weighted.
     """
 
     deep: ConvBody
     bank: nn.Conv
     width: int = eqx.field(static=True)
+    deep_weight: float = eqx.field(static=True)
 
-    def __init__(self, rng: Rng, channels: int) -> None:
-        self.deep = ConvBody(rng, channels)
+    def __init__(self, rng: Rng, channels: int, deep_weight: float = DEEP_WEIGHT) -> None:
+        self.deep, self.deep_weight = ConvBody(rng, channels), deep_weight
         angles = np.pi * np.outer(np.arange(2 * BANDS), np.arange(BANDS) + 0.5) / BANDS
         tones = np.hanning(2 * BANDS)[:, None] * np.c_[np.cos(angles), np.sin(angles)]
         bank = nn.Conv(rng, 1, 2 * BANDS, 2 * BANDS, BANDS)
@@ -55,7 +59,7 @@ class TwoPathBody(eqx.Module):
         each_channel = x.swapaxes(1, 2).reshape(-1, x.shape[1], 1)
         energies = xp.square(self.bank(each_channel)).mean(1).reshape(-1, 2, BANDS).sum(1)
         levels = xp.log(energies + 1e-3 * energies.mean(1, keepdims=True) + 1e-9)
-        return xp.concatenate([levels.reshape(len(x), -1), DEEP_SAY * self.deep(x)], 1)
+        return xp.concatenate([levels.reshape(len(x), -1), self.deep_weight * self.deep(x)], 1)
 
 
 class CNN(NeuralClassifier):
@@ -63,6 +67,11 @@ class CNN(NeuralClassifier):
 
     centre_: np.ndarray
     scale_: np.ndarray
+    deep_weight_: float
+
+    def _fit(self, X: np.ndarray, codes: np.ndarray, weights: np.ndarray, rng: Rng) -> None:
+        self.deep_weight_ = DEEP_WEIGHT
+        super()._fit(X, codes, weights, rng)
 
     def _body(self, rng: Rng) -> TwoPathBody:
-        return TwoPathBody(rng, self._channels)
+        return TwoPathBody(rng, self._channels, self.deep_weight_)

@@ -9,7 +9,7 @@ from scipy.special import expit, softmax
 from rarefault.classifiers.rows import RowClassifier
 from rarefault.storage.fields import fitted
 
-SHARPNESS = 5  # Turns outputs between 0 and 1 into logits.
+LOGIT_SCALE = 5  # Turns outputs between 0 and 1 into logits.
 
 
 @dataclass(eq=False, repr=False)
@@ -23,6 +23,7 @@ class ELM(RowClassifier):
     input_weights_: np.ndarray = fitted()
     biases_: np.ndarray = fitted()
     output_weights_: np.ndarray = fitted()
+    logit_scale_: float = fitted()
 
     def _fit_rows(
         self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int
@@ -31,6 +32,7 @@ class ELM(RowClassifier):
         # Scaled so that the units neither saturate nor stay linear, whatever the width.
         self.input_weights_ = rng.normal(0, 2 / np.sqrt(width), (width, self.hidden))
         self.biases_ = rng.normal(0, 1, self.hidden)
+        self.logit_scale_ = LOGIT_SCALE
         units = self._units(rows)
         weighted = units.T * weights
         self.output_weights_ = np.linalg.solve(
@@ -39,7 +41,7 @@ class ELM(RowClassifier):
         )
 
     def _row_probabilities(self, rows: np.ndarray) -> np.ndarray:
-        return softmax(SHARPNESS * self._units(rows) @ self.output_weights_, axis=1)
+        return softmax(self.logit_scale_ * self._units(rows) @ self.output_weights_, axis=1)
 
     def _units(self, rows: np.ndarray) -> np.ndarray:
         return expit(rows @ self.input_weights_ + self.biases_)

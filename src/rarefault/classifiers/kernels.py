@@ -1,8 +1,8 @@
-"""Classifying by likeness to the training rows, in NumPy alone."""
+"""Classifying by similarity to the training rows, in NumPy alone."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import Final, Self
 
 import numpy as np
 
@@ -11,10 +11,11 @@ from rarefault.signal.numerics import batches
 from rarefault.storage.fields import fitted
 from rarefault.storage.stored import Stored
 
-BATCH = 1000
+BATCH: Final = 1000
 WHITENING_FLOOR = 1e-3
 WHITENED_ROWS_A_FEATURE = 50  # With fewer, the narrowest directions are noise.
 LOGIT_SCALE = 5
+SOFT_LIMIT = 1.5  # In deviations: where a feature begins to saturate in the cautious kernel.
 
 
 def squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -50,10 +51,12 @@ class KernelRidge(Stored):
     width_: float = fitted()
     default_: np.ndarray = fitted()
     coefficients_: np.ndarray = fitted()
+    logit_scale_: float = fitted()
 
     def fit(self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int) -> Self:
+        self.logit_scale_ = LOGIT_SCALE
         self._learn_scale(rows, codes, weights)
-        self.centres_ = self._placed(rows)
+        self.centres_ = self._scaled(rows)
         squared = squared_distances(self.centres_, self.centres_)
         self.width_ = float(np.sqrt(weights @ squared @ weights) / weights.sum()) or 1.0
         self.default_ = self._default(np.bincount(codes))
@@ -64,8 +67,8 @@ class KernelRidge(Stored):
         return self
 
     def probabilities(self, rows: np.ndarray) -> np.ndarray:
-        sums = kernel_sums(self._kernel, self._placed(rows), self.centres_, self.coefficients_)
-        odds = np.exp(LOGIT_SCALE * (sums + self.default_).clip(-1, 2))
+        sums = kernel_sums(self._kernel, self._scaled(rows), self.centres_, self.coefficients_)
+        odds = np.exp(self.logit_scale_ * (sums + self.default_).clip(-1, 2))
         return odds / odds.sum(1, keepdims=True)
 
     def describe(self) -> str:
@@ -76,19 +79,19 @@ class KernelRidge(Stored):
         self.rotation_ = None
         if self.whiten:
             scarcity = max(1.0, WHITENED_ROWS_A_FEATURE * rows.shape[1] / len(rows))
-            self.rotation_ = whitening(self._placed(rows), WHITENING_FLOOR * scarcity**2)
+            self.rotation_ = whitening(self._scaled(rows), WHITENING_FLOOR * scarcity**2)
 
     def _default(self, counts: np.ndarray) -> np.ndarray:
         """The classes' shares far from every training row."""
         return np.full(len(counts), 1 / len(counts))
 
-    def _placed(self, rows: np.ndarray) -> np.ndarray:
+    def _scaled(self, rows: np.ndarray) -> np.ndarray:
         rows = self.standardiser_.transform(rows)
         return rows if self.rotation_ is None else rows @ self.rotation_
 
     def _kernel(self, squared: np.ndarray) -> np.ndarray:
-        reach = np.sqrt(squared) * (self.sharpness / self.width_)
-        return (1 + reach) * np.exp(-reach)
+        distance = np.sqrt(squared) * (self.sharpness / self.width_)
+        return (1 + distance) * np.exp(-distance)
 
 
 class CautiousKernel(KernelRidge):
@@ -98,6 +101,8 @@ class CautiousKernel(KernelRidge):
     others differ. Features count by how steady they are within a class, and none can dominate.
     """
 
+    soft_limit_: float
+
     def describe(self) -> str:
         return "cautious kernel"
 
@@ -106,14 +111,14 @@ class CautiousKernel(KernelRidge):
         means = np.array([rows[codes == code].mean(0) for code in range(codes.max() + 1)])
         within = np.average((rows - means[codes]) ** 2, axis=0, weights=weights)
         self.standardiser_ = Standardiser(overall.centre, np.sqrt(within + overall.spread**2 / 10))
-        self.rotation_ = None
+        self.rotation_, self.soft_limit_ = None, SOFT_LIMIT
 
     def _default(self, counts: np.ndarray) -> np.ndarray:
         commonest = counts == counts.max()
         return commonest / commonest.sum()
 
-    def _placed(self, rows: np.ndarray) -> np.ndarray:
-        return np.tanh(self.standardiser_.transform(rows) / 1.5)
+    def _scaled(self, rows: np.ndarray) -> np.ndarray:
+        return np.tanh(self.standardiser_.transform(rows) / self.soft_limit_)
 
     def _kernel(self, squared: np.ndarray) -> np.ndarray:
         return np.exp(-self.sharpness * squared / self.width_**2)

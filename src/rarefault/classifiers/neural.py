@@ -1,6 +1,6 @@
 """What the classifiers on raw windows share: scaling, training and stored weights."""
 
-from typing import Any
+from typing import Any, Final
 
 import equinox as eqx
 import numpy as np
@@ -13,7 +13,8 @@ from rarefault import nn
 from rarefault.classifiers.base import Classifier
 from rarefault.signal.numerics import batches, channel_moments
 
-STEPS, SETTLING_EXAMPLES, BATCH = 600, 512, 128
+STEPS, SETTLING_EXAMPLES = 600, 512
+BATCH: Final = 128
 
 
 class Network(eqx.Module):

@@ -1,17 +1,21 @@
 """The one-dimensional ResNet of the MAAN paper."""
 
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise
+from typing import Any, Final
 
 import equinox as eqx
 import numpy as np
 from jax import Array
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator as Rng
 
 from rarefault import nn
 from rarefault.classifiers.neural import NeuralClassifier
 
-STAGE_WIDTHS = (16, 24, 32, 64)
-STRIDE = 16
+STAGE_WIDTHS: Final = (16, 24, 32, 64)
+STRIDE: Final = 16
 
 
 class Block(eqx.Module):
@@ -35,8 +39,8 @@ class Block(eqx.Module):
 class ResNetBody(eqx.Module):
     """A convolution of kernel 32 and stride 16, four stages of two blocks, and an average.
 
-    Given the number of `values` in an input, it learns a mark for each place, since where a peak
-    stands in a spectrum matters.
+    Given the number of `values` in an input, it learns a positional embedding, since the position
+    of a peak in a spectrum matters.
     """
 
     stem: nn.Stack
@@ -73,3 +77,15 @@ class ResNet(NeuralClassifier):
 
     def _body(self, rng: Rng) -> ResNetBody:
         return ResNetBody(rng, self._channels)
+
+    def _train(self, schedule: nn.Schedule, rng: Rng) -> None:
+        super()._train(replace(schedule, draw=partial(_shifted, schedule.draw)), rng)
+
+
+def _shifted(draw: Any, rng: Rng, count: int) -> nn.Batch:
+    """Windows moved by up to half a stride, so that a rare class's noise cannot be memorised."""
+    batch = draw(rng, count)
+    padded = np.pad(batch["x"], ((0, 0), (STRIDE // 2, STRIDE // 2), (0, 0)), "edge")
+    views = sliding_window_view(padded, batch["x"].shape[1], axis=1)
+    chosen = views[np.arange(count), rng.integers(views.shape[1], size=count)]
+    return batch | {"x": chosen.swapaxes(1, 2)}

@@ -21,11 +21,14 @@ class RowClassifier(Classifier):
     def _row_probabilities(self, rows: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
+    def _standardiser(self, rows: np.ndarray) -> Standardiser:
+        return Standardiser.fit(rows)
+
     def _fit(
         self, X: np.ndarray, codes: np.ndarray, weights: np.ndarray, rng: np.random.Generator
     ) -> None:
         rows = X.reshape(len(X), -1)
-        self.standardiser_ = Standardiser.fit(rows)
+        self.standardiser_ = self._standardiser(rows)
         seed = int(rng.integers(2**31 - 1))
         self._fit_rows(self.standardiser_.transform(rows), codes, weights, seed)
 

@@ -1,12 +1,13 @@
 """Putting features of any unit on one scale."""
 
 from dataclasses import dataclass
+from typing import Final
 
 import numpy as np
 
 from rarefault.storage.stored import Stored
 
-FARTHEST = 1e9  # Deviations. Beyond it, squares would overflow and tell no more.
+FARTHEST: Final = 1e9  # Deviations. Beyond it, squares would overflow and tell no more.
 MOST_WHITENED = 600  # Features. The work grows with their cube.
 
 

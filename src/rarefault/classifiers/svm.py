@@ -11,6 +11,8 @@ from rarefault.classifiers.kernels import kernel_sums
 from rarefault.classifiers.rows import RowClassifier
 from rarefault.storage.fields import fitted
 
+LOGIT_SCALE = 2  # Turns margins into logits.
+
 
 @dataclass(eq=False, repr=False)
 class SVM(RowClassifier):
@@ -26,6 +28,7 @@ class SVM(RowClassifier):
     biases_: np.ndarray = fitted()
     support_: np.ndarray = fitted()
     coefficients_: np.ndarray = fitted()
+    logit_scale_: float = fitted()
 
     def _fit_rows(
         self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int
@@ -37,6 +40,7 @@ class SVM(RowClassifier):
             machine.fit(rows, codes == code, weights)
             coefficients[machine.support_, code] = machine.dual_coef_[0]
             self.biases_[code] = machine.intercept_[0]
+        self.logit_scale_ = LOGIT_SCALE
         used = coefficients.any(1)
         self.support_, self.coefficients_ = rows[used], coefficients[used]
 
@@ -45,4 +49,4 @@ class SVM(RowClassifier):
             return np.exp(-self.gamma / rows.shape[1] * squared)
 
         margins = kernel_sums(gaussian, rows, self.support_, self.coefficients_) + self.biases_
-        return softmax(2 * margins, axis=1)
+        return softmax(self.logit_scale_ * margins, axis=1)

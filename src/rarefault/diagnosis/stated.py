@@ -100,7 +100,7 @@ class StatedRecipe(Recipe):
     def _generates_rows(self) -> bool:
         """Methods for tables, and other libraries' samplers, work on a signal's features."""
         if isinstance(self.augment, str):
-            return generators.METHODS[self.augment][1] == ("table",)
+            return generators.on_rows(self.augment)
         return not isinstance(self.augment, generators.Generator)
 
 

@@ -1,6 +1,6 @@
 """What all generators share: validation, class bookkeeping, and giving back what came in."""
 
-from typing import Any, Self
+from typing import Any, Final, Self
 
 import numpy as np
 import pandas as pd
@@ -10,19 +10,26 @@ from sklearn.utils.validation import check_is_fitted
 
 from rarefault import limits
 from rarefault.data import Columns, checked_array, draw_seed, encode_labels
+from rarefault.data.arrays import check_dense_and_real
 from rarefault.errors import InputError, check_choice
+from rarefault.generators.relations.table import Relations
 from rarefault.storage.stored import Stored
+
+REDRAWS: Final = 30
+FEWEST_REDRAWN: Final = 128
 
 
 class Generator(Stored, BaseEstimator):
     """A method writes `_fit` and `_sample` on floats and class codes.
 
     It can rely on `classes_`, `class_counts_` and `shape_` (of one example). For 2-D input,
-    `columns_` tells which columns are categories; empty cells arrive as NaN.
+    `columns_` tells which columns are categories; empty cells arrive as NaN. New rows are made to
+    keep the `relations_` between columns that hold in all the given ones.
     """
 
     random_state: Any
     columns_: Columns | None
+    relations_: Relations | None
     frames_: bool
     dtype_: str
     shape_: tuple[int, ...]
@@ -48,6 +55,9 @@ class Generator(Stored, BaseEstimator):
         self.class_counts_ = np.bincount(codes)
         self.seed_, self.draws_ = draw_seed(self.random_state), 0
         self._fit(values, codes, np.random.default_rng(self.seed_))
+        self.relations_ = None
+        if self.columns_ is not None and self._makes_new_rows:
+            self.relations_ = Relations.find(values, self.columns_.categorical)
         return self
 
     def sample(self, count: int, label: Any = None) -> Any:
@@ -73,8 +83,24 @@ class Generator(Stored, BaseEstimator):
         codes = np.repeat(np.arange(len(lacking)), lacking)
         return _joined(X, self._generate(codes, self._next_rng())), _joined(y, self.classes_[codes])
 
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        if self._column_names is None:
+            raise AttributeError("Only a DataFrame has feature names.")
+        return np.array(self._column_names, object)
+
+    @property
+    def _column_names(self) -> list[str] | None:
+        return list(map(str, self.columns_.names)) if self.columns_ and self.frames_ else None
+
+    @property
+    def _makes_new_rows(self) -> bool:
+        """Whether a 2-D array counts as a table, of which new rows could break a relation."""
+        return True
+
     def _learn_form(self, X: Any) -> np.ndarray:
         """Note how to give examples back as they came; return them as floats."""
+        check_dense_and_real(X)
         self.columns_ = None
         self.frames_ = isinstance(X, pd.DataFrame)
         if self.frames_:
@@ -94,8 +120,26 @@ class Generator(Stored, BaseEstimator):
         made = made.reshape(len(codes), *self.shape_)
         if self.columns_ is None:
             return made.astype(self.dtype_)
+        if self.relations_ is not None and len(codes):
+            made = self._related(self.relations_, made, codes, rng)
         table = self.columns_.decode(made)
         return table if self.frames_ else table.to_numpy(self.dtype_)
+
+    def _related(
+        self, relations: Relations, made: np.ndarray, codes: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
+        """Rows that keep the relations. Those that cannot be mended are drawn again."""
+        made, kept = relations.imposed(made)
+        for _ in range(REDRAWS):
+            if kept.all():
+                return made
+            rows = np.resize(np.flatnonzero(~kept), max(FEWEST_REDRAWN, np.sum(~kept)))
+            again, good = relations.imposed(self._sample(codes[rows], rng))
+            made[rows[good]], kept[rows[good]] = again[good], True
+        raise InputError(
+            f"{type(self).__name__}'s rows break a relation that holds between the measured "
+            "columns. Train it for longer, use another method, or leave out computed columns."
+        )
 
     def _next_rng(self) -> np.random.Generator:
         self.draws_ += 1

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Final
 
 import equinox as eqx
 import jax.numpy as jnp
@@ -19,7 +19,9 @@ from rarefault.generators.scaling import NormalScores
 from rarefault.generators.transforms import Affine, Chain, Components
 from rarefault.nn.losses import as_fake, as_real, cross_entropy
 
-CODE_SIZE, FILTERS, WIDTH = 8, 16, 128
+CODE_SIZE: Final = 8
+FILTERS: Final = 16
+WIDTH: Final = 128
 MOST_VALUES = 2048  # In one example; the dense layers grow with it.
 MOST_COMPONENTS = 32
 
@@ -99,7 +101,7 @@ def _encode(settings: Settings, networks: nn.Networks, batch: nn.Batch) -> Array
 
 
 def _decode(settings: Settings, networks: nn.Networks, batch: nn.Batch) -> tuple[Array, int]:
-    """Rows decoded from the prior and then reconstructions, and where the second lot starts."""
+    """Rows decoded from the prior and then reconstructions, and where the reconstructions start."""
     first = round(settings.prior_share * len(batch["x"]))
     code = jnp.concatenate([batch["code"][:first], _encode(settings, networks, batch)[first:]])
     return networks["decoder"](batch["label"], code), first
@@ -131,7 +133,7 @@ def _judge_both(settings: Settings, judge: Any, real: Array, fake: Array) -> lis
 
 
 def row_transform(X: np.ndarray, columns: Columns | None, rng: Rng) -> Chain:
-    """Normal scores, rotated so that closely related columns leave no thin sheet to learn."""
+    """Normal scores, rotated and rescaled so that closely related columns are easy to learn."""
     scale: Any = (
         partial(NormalScores.fit, categorical=columns.categorical) if columns else Affine.z_score
     )

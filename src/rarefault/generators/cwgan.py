@@ -17,7 +17,12 @@ from rarefault.classifiers.cnn import ConvBody
 from rarefault.classifiers.neural import Network
 from rarefault.generators import cwgan_networks as parts
 from rarefault.generators.neural import NeuralGenerator, Preset
-from rarefault.generators.spectra import coloured, log_colour, statistics, strongest_rhythms
+from rarefault.generators.spectra import (
+    class_filtered,
+    modulation_frequencies,
+    shaping_filter,
+    statistics,
+)
 from rarefault.generators.transforms import Affine, Chain
 from rarefault.nn.losses import cross_entropy, gradient_penalty, mean_discrepancy
 
@@ -35,7 +40,7 @@ class Settings(Preset):
 
 def preparation_loss(networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
     """The auto-encoder and the diagnosis CNN learn from the real windows first."""
-    white = coloured(batch["x"], batch["label"], -networks["colours"])
+    white = class_filtered(batch["x"], batch["label"], -networks["filters"])
     error = jnp.square(networks["decoder"](networks["encoder"](white)) - white).mean()
     diagnosis = cross_entropy(networks["cnn"](batch["x"]), batch["label"])
     return error + diagnosis, {"reconstruction": error, "cnn": diagnosis}
@@ -43,7 +48,7 @@ def preparation_loss(networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
 
 def critic_loss(settings: Settings, networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
     score = partial(networks["critic"], batch["label"])
-    _, real, fake = _forge(settings, networks, batch)
+    _, real, fake = _generated(settings, networks, batch)
     distance = score(real).mean() - score(fake).mean()
     loss = PENALTY_WEIGHT * gradient_penalty(score, real, fake, ndtr(batch["mix"])) - distance
     return loss, {"discriminator": loss, "wasserstein distance": distance}
@@ -51,11 +56,11 @@ def critic_loss(settings: Settings, networks: nn.Networks, batch: nn.Batch) -> n
 
 def generator_loss(settings: Settings, networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
     label = batch["label"]
-    features, real, fake = _forge(settings, networks, batch)
+    features, real, fake = _generated(settings, networks, batch)
     adversarial = -networks["critic"](label, fake).mean()
     # Pairing windows would pull every output to the class mean, so distributions are matched.
     distance = partial(mean_discrepancy, paired=label @ label.T)
-    real_features = networks["encoder"](coloured(batch["x"], label, -networks["colours"]))
+    real_features = networks["encoder"](class_filtered(batch["x"], label, -networks["filters"]))
     feature_error = distance(_strengths(real_features), _strengths(features))
     feature_error += settings.statistics_weight * distance(real[1], fake[1])
     fault_error = cross_entropy(networks["cnn"](fake[0]), label)
@@ -63,11 +68,15 @@ def generator_loss(settings: Settings, networks: nn.Networks, batch: nn.Batch) -
     return loss, {"generator": loss, "feature error": feature_error, "fault error": fault_error}
 
 
-def _forge(settings: Settings, networks: nn.Networks, batch: nn.Batch) -> tuple[Array, Any, Any]:
+def _generated(
+    settings: Settings, networks: nn.Networks, batch: nn.Batch
+) -> tuple[Array, Any, Any]:
     """Generated features, and the critic's views of the real and of the generated windows."""
     label = batch["label"]
-    features = networks["generator"](label, *(batch[n] for n in ("code", "beat", "hiss", "hum")))
-    fake = coloured(networks["decoder"](features), label, networks["colours"])
+    features = networks["generator"](
+        label, *(batch[n] for n in ("code", "drive", "white", "tonal"))
+    )
+    fake = class_filtered(networks["decoder"](features), label, networks["filters"])
 
     def views(x: Array) -> tuple[Array, Array]:
         centre, spread = label @ networks["usual"]
@@ -104,7 +113,7 @@ class CWGAN(NeuralGenerator):
         return Chain([])
 
     def _prepare(self, X: np.ndarray, codes: np.ndarray, rng: Rng) -> np.ndarray:
-        """Each class gets the same loudness, so that the quiet ones are learned as well."""
+        """Each class gets the same level, so that the quiet ones are learned as well."""
         Z = super()._prepare(X, codes, rng).copy()
         self.levels_ = [Affine.z_score(Z[codes == code]) for code in range(len(self.classes_))]
         for code, level in enumerate(self.levels_):
@@ -118,8 +127,8 @@ class CWGAN(NeuralGenerator):
 
     def _noise(self) -> dict[str, tuple[int, ...]]:
         channels, samples = self.learned_shape_
-        beat, sound = (-(-samples // parts.STRIDE), parts.RHYTHMS), (samples, channels)
-        return {"code": (parts.CODE_SIZE,), "beat": beat, "hiss": sound, "hum": sound}
+        drive, signal = (-(-samples // parts.STRIDE), parts.OSCILLATORS), (samples, channels)
+        return {"code": (parts.CODE_SIZE,), "drive": drive, "white": signal, "tonal": signal}
 
     def _blank(self, rng: Rng) -> parts.Source:
         classes, (channels, samples) = len(self.classes_), self.learned_shape_
@@ -146,32 +155,34 @@ class CWGAN(NeuralGenerator):
     def _prepared_networks(self, X: np.ndarray, codes: np.ndarray, rng: Rng) -> nn.Networks:
         classes, channels, blank = len(self.classes_), X.shape[2], self._blank(rng)
         by_class = [rng.permutation(X[codes == code])[:MEASURED_WINDOWS] for code in range(classes)]
-        colours, paces = np.asarray(blank.colours), np.asarray(blank.generator.paces)
+        filters, frequencies = np.asarray(blank.filters), np.asarray(blank.generator.frequencies)
         if self._settings.tuned:
-            colours = np.array([log_colour(windows) for windows in by_class])
+            filters = np.array([shaping_filter(windows) for windows in by_class])
             fastest = 0.5 / parts.STRIDE
-            paces = np.array([strongest_rhythms(x, parts.RHYTHMS, fastest) for x in by_class], "f")
+            frequencies = np.array(
+                [modulation_frequencies(x, parts.OSCILLATORS, fastest) for x in by_class], "f"
+            )
         cnn = Network(ConvBody(rng, channels, 32, normalised=False), nn.Dense(rng, 32, classes))
         learners = {"encoder": parts.Encoder(rng, channels), "decoder": blank.decoder, "cnn": cnn}
         update = nn.Update(tuple(learners), preparation_loss, optax.adam(1e-2))
-        networks, draw = learners | {"colours": colours}, nn.Draw(X, codes)
+        networks, draw = learners | {"filters": filters}, nn.Draw(X, codes)
         preparation = nn.Schedule("CWGAN", networks, [update], draw, PREPARATION_STEPS, BATCH_SIZE)
         networks, self.history_ = nn.train(preparation.steadied(), rng)
         # Starting from the encoder's weights, the generator's first features are valid ones.
-        start = (networks["encoder"], paces)
-        generator = eqx.tree_at(lambda net: (net.last, net.paces), blank.generator, start)
+        start = (networks["encoder"], frequencies)
+        generator = eqx.tree_at(lambda net: (net.last, net.frequencies), blank.generator, start)
         usual = np.stack([_usual_statistics(windows, rng) for windows in by_class], axis=1)
         critic = parts.Critic(rng, classes, channels, usual.shape[2])
         return networks | {"generator": generator, "critic": critic, "usual": usual}
 
     def _finished(self, networks: nn.Networks, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> Any:
-        source = parts.Source(networks["generator"], networks["decoder"], networks["colours"])
+        source = parts.Source(networks["generator"], networks["decoder"], networks["filters"])
         if not self._settings.tuned:
             return source
-        # Whatever colour the generator adds of its own is taken out of the class's filter.
+        # Whatever spectral shape the generator adds of its own is taken out of the class's filter.
         draws = (np.full(MEASURED_WINDOWS, code) for code in range(len(self.classes_)))
-        made = [log_colour(nn.channels_last(self._outputs(source, own, rng))) for own in draws]
-        return parts.Source(source.generator, source.decoder, 2 * source.colours - np.array(made))
+        made = [shaping_filter(nn.channels_last(self._outputs(source, own, rng))) for own in draws]
+        return parts.Source(source.generator, source.decoder, 2 * source.filters - np.array(made))
 
 
 def _usual_statistics(windows: np.ndarray, rng: Rng) -> np.ndarray:
@@ -180,7 +191,7 @@ def _usual_statistics(windows: np.ndarray, rng: Rng) -> np.ndarray:
     A few windows say little about spread, so that of noise with their spectrum is blended in.
     """
     white = np.fft.rfft(rng.standard_normal((32, *windows.shape[1:])), axis=1)
-    noise = np.fft.irfft(white * np.exp(log_colour(windows)[..., 0]), windows.shape[1], axis=1)
+    noise = np.fft.irfft(white * np.exp(shaping_filter(windows)[..., 0]), windows.shape[1], axis=1)
     real, chance = nn.apply(statistics, windows), nn.apply(statistics, noise)
     variance = (len(real) * real.var(0) + 4 * chance.var(0)) / (len(real) + 3)
     return np.stack([real.mean(0), np.sqrt(variance) + 1e-3])

@@ -1,5 +1,7 @@
 """CWGAN's networks, on (batch, samples, channels)."""
 
+from typing import Final
+
 import equinox as eqx
 import jax
 import jax.numpy as jnp
@@ -8,12 +10,14 @@ from jax import Array
 from numpy.random import Generator as Rng
 
 from rarefault import nn
-from rarefault.generators.spectra import coloured, filtered
+from rarefault.generators.spectra import class_filtered, filtered
 
-STRIDE = 16  # Samples for each position in a feature map.
-FEATURES = 24  # For each channel: enough to hold STRIDE samples of white noise.
-HEADROOM = 4  # Keeps all but the sharpest impacts off the flat ends of the tanh.
-CODE_SIZE, RHYTHMS, WIDTH = 16, 4, 32
+STRIDE: Final = 16  # Samples for each position in a feature map.
+FEATURES: Final = 24  # For each channel: enough to hold STRIDE samples of white noise.
+HEADROOM: Final = 4  # Keeps all but the sharpest impacts off the flat ends of the tanh.
+CODE_SIZE: Final = 16
+OSCILLATORS: Final = 4
+WIDTH: Final = 32
 
 
 class Encoder(eqx.Module):
@@ -39,47 +43,52 @@ class Decoder(eqx.Module):
 
 
 class FeatureGenerator(eqx.Module):
-    """Turns noise into features: hiss of a changing loudness, plus a steady hum.
+    """Turns noise into features: white noise under a changing envelope, plus steady tones.
 
-    The loudness comes from convolutions on noise and on oscillators of random phase. `paces` holds
-    the oscillators' fixed frequencies, and `tones` each spectral line's learned share of hum.
+    The envelope comes from convolutions on noise and on oscillators of random phase. `frequencies`
+    are the oscillators' own, which are fixed, and `tones` holds each spectral line's tonal share.
     """
 
     style: nn.MLP
     shaping: nn.Conv
-    loudness: nn.Stack
+    envelope: nn.Stack
     spreading: nn.Dense
     last: Encoder
-    paces: Array
+    frequencies: Array
     depths: Array
     tones: Array
 
     def __init__(self, rng: Rng, classes: int, channels: int, samples: int) -> None:
         self.style = nn.MLP(rng, [classes + CODE_SIZE, 64, 2 * WIDTH])
-        self.shaping = nn.Conv(rng, 3 * RHYTHMS, WIDTH, 3)
-        self.loudness = nn.Stack([nn.Conv(rng, WIDTH, WIDTH, 3)])
+        self.shaping = nn.Conv(rng, 3 * OSCILLATORS, WIDTH, 3)
+        self.envelope = nn.Stack([nn.Conv(rng, WIDTH, WIDTH, 3)])
         self.spreading = nn.Dense(rng, WIDTH, STRIDE, gain=0.1)
         self.last = Encoder(rng, channels)
-        self.paces, self.depths = nn.constant((classes, RHYTHMS)), nn.constant((classes, RHYTHMS))
+        self.frequencies, self.depths = (
+            nn.constant((classes, OSCILLATORS)),
+            nn.constant((classes, OSCILLATORS)),
+        )
         self.tones = nn.constant((classes, samples // 2 + 1, channels))
 
-    def __call__(self, label: Array, code: Array, beat: Array, hiss: Array, hum: Array) -> Array:
-        samples = hiss.shape[1]
+    def __call__(
+        self, label: Array, code: Array, drive: Array, white: Array, tonal: Array
+    ) -> Array:
+        samples = white.shape[1]
         # Gains on `tones` and `depths` let them cross their whole range in a short training.
         share = jax.nn.sigmoid(10 * jnp.tensordot(label, self.tones, 1) - 1)
-        lines = jnp.fft.rfft(hum, axis=1)
+        lines = jnp.fft.rfft(tonal, axis=1)
         even = lines * jax.lax.rsqrt((lines.real**2 + lines.imag**2 + 1e-12) / samples)
         steady = jnp.fft.irfft(even * jnp.sqrt(share), samples, axis=1)
-        loudness = self._loudness(label, code, beat)[:, :samples, None]
-        return self.last(filtered(hiss, jnp.sqrt(1 - share + 1e-6)) * loudness + steady)
+        envelope = self._envelope(label, code, drive)[:, :samples, None]
+        return self.last(filtered(white, jnp.sqrt(1 - share + 1e-6)) * envelope + steady)
 
-    def _loudness(self, label: Array, code: Array, beat: Array) -> Array:
-        paces = label @ jax.lax.stop_gradient(self.paces)
-        times = STRIDE * np.arange(beat.shape[1], dtype=np.float32)[:, None]
-        angles = 2 * np.pi * (paces[:, None] * times + 10 * code[:, None, :RHYTHMS])
-        waves = jnp.concatenate([jnp.sin(angles), jnp.cos(angles), beat / 2], -1)
+    def _envelope(self, label: Array, code: Array, drive: Array) -> Array:
+        frequencies = label @ jax.lax.stop_gradient(self.frequencies)
+        times = STRIDE * np.arange(drive.shape[1], dtype=np.float32)[:, None]
+        angles = 2 * np.pi * (frequencies[:, None] * times + 10 * code[:, None, :OSCILLATORS])
+        waves = jnp.concatenate([jnp.sin(angles), jnp.cos(angles), drive / 2], -1)
         gain, shift = jnp.split(self.style(jnp.concatenate([4 * label, code], 1))[:, None], 2, -1)
-        shaped = self.loudness(nn.leaky_relu(self.shaping(waves) * (1 + gain) + shift))
+        shaped = self.envelope(nn.leaky_relu(self.shaping(waves) * (1 + gain) + shift))
         swing = (5 * (label @ self.depths)[:, None] * jnp.cos(angles)).sum(-1, keepdims=True)
         return jnp.exp(3 * jnp.tanh((self.spreading(shaped) + swing) / 2)).reshape(len(code), -1)
 
@@ -89,11 +98,11 @@ class Source(eqx.Module):
 
     generator: FeatureGenerator
     decoder: Decoder
-    colours: Array
+    filters: Array
 
     def __call__(self, label: Array, *noise: Array) -> Array:
         white = self.decoder(self.generator(label, *noise))
-        return coloured(white, label, self.colours).swapaxes(1, 2)
+        return class_filtered(white, label, self.filters).swapaxes(1, 2)
 
 
 class Critic(eqx.Module):

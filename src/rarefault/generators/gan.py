@@ -1,7 +1,7 @@
 """A plain GAN of dense layers: the baseline of the CWGAN paper."""
 
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import ClassVar, Final
 
 import equinox as eqx
 import jax.numpy as jnp
@@ -14,7 +14,8 @@ from rarefault import nn
 from rarefault.generators.neural import NeuralGenerator, Preset
 from rarefault.nn.losses import as_fake, as_real
 
-CODE_SIZE, WIDTH = 64, 128
+CODE_SIZE: Final = 64
+WIDTH: Final = 128
 
 
 class Conditional(eqx.Module):
@@ -26,7 +27,7 @@ class Conditional(eqx.Module):
         self.layers = nn.MLP(rng, [sizes[0] + classes, *sizes[1:]])
 
     def __call__(self, label: Array, rows: Array) -> Array:
-        # A long row would drown a label of ones.
+        # The label is scaled up, so that a long row does not outweigh it.
         return self.layers(jnp.concatenate([rows, label * (rows.shape[1] ** 0.5 / 2)], 1))
 
 

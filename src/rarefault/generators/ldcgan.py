@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Final
 
 import equinox as eqx
 import jax
@@ -15,13 +15,15 @@ from sklearn.utils.validation import check_is_fitted
 
 from rarefault import nn
 from rarefault.data import checked_array, shape_error
+from rarefault.data.arrays import in_column_order
 from rarefault.generators.ldcgan_networks import Discriminator, SeriesGenerator
 from rarefault.generators.neural import MEASURING_DRAWS, NeuralGenerator, Preset
 from rarefault.generators.transforms import Affine, Chain, Components
-from rarefault.nn.losses import as_fake, as_real, squared_slopes
+from rarefault.nn.losses import as_fake, as_real, mean_discrepancy, squared_slopes
 
+CODE_SIZE: Final = 16
 BATCH_SIZE, SEARCH_STEPS = 32, 200
-SLOPE_PENALTY, REBUILDING_WEIGHT = 0.1, 3.0
+SLOPE_PENALTY, REBUILDING_WEIGHT, DISCREPANCY_WEIGHT = 0.1, 3.0, 3.0
 
 
 @dataclass(frozen=True)
@@ -42,13 +44,17 @@ def discriminator_loss(settings: Settings, networks: nn.Networks, batch: nn.Batc
 
 def generator_loss(settings: Settings, networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
     generator, label, real = networks["generator"], batch["label"], batch["x"]
-    loss = as_real(_score(settings, networks, batch, generator(label, batch["noise"])))
+    fake = generator(label, batch["noise"])
+    loss = as_real(_score(settings, networks, batch, fake))
     if not settings.tuned:
         return loss, {"generator": loss}
-    # Keeps every real window within the generator's reach, and so guards against collapse.
+    # Keeps every real window within the generator's reach.
     missed = generator.decode(label, generator.first_guess(real)) - real
     error = jnp.square(jnp.tensordot(missed, networks["axes"], 1)).mean()
-    return loss + REBUILDING_WEIGHT * error, {"generator": loss, "reconstruction": error}
+    # Against the discriminator alone, the generator can hop between regimes and end in just one.
+    discrepancy = mean_discrepancy(real, fake, paired=label @ label.T)
+    total = loss + REBUILDING_WEIGHT * error + DISCREPANCY_WEIGHT * discrepancy
+    return total, {"generator": loss, "reconstruction": error}
 
 
 def _score(settings: Settings, networks: nn.Networks, batch: nn.Batch, rows: Array) -> Array:
@@ -64,6 +70,7 @@ class Search(eqx.Module):
 
     generator: SeriesGenerator
     weights: Any  # Of each value in a row, so that errors count as they do in z-scores.
+    steps: int = eqx.field(static=True)
 
     def __call__(self, label: Array, rows: Array) -> Array:
         def error(code: Array) -> Array:
@@ -74,33 +81,34 @@ class Search(eqx.Module):
             change, moments = optimiser.update(jax.grad(error)(code), moments)
             return (code + change, moments), None
 
-        optimiser = optax.adam(optax.cosine_decay_schedule(0.2, SEARCH_STEPS))
+        optimiser = optax.adam(optax.cosine_decay_schedule(0.2, self.steps))
         guess = self.generator.first_guess(rows)
-        (code, _), _ = jax.lax.scan(step, (guess, optimiser.init(guess)), length=SEARCH_STEPS)
+        (code, _), _ = jax.lax.scan(step, (guess, optimiser.init(guess)), length=self.steps)
         return self.generator.decode(label, code)
 
 
 class LDCGAN(NeuralGenerator):
-    """DCGAN with LSTM layers. Use it for stretches of slow channels, such as SCADA temperatures."""
+    """DCGAN with LSTM layers. Use it for segments of slow channels, such as SCADA temperatures."""
 
     presets: ClassVar = {
         "tuned": Settings(6000),
         "paper": Settings(5000, tuned=False, momenta=(0.9, 0.999)),
     }
-    code_size: ClassVar[int] = 16
+    code_size: ClassVar[int] = CODE_SIZE
     _recurrent: ClassVar[bool] = True
     widening_: Affine
+    search_steps_: int
 
     def reconstruct(self, X: Any) -> np.ndarray:
         """The generator's closest output to each window, from a code of `code_size` numbers."""
         check_is_fitted(self, "classes_")
-        X = checked_array(X, allow_empty_cells=False)
+        X = checked_array(in_column_order(X, self._column_names), allow_empty_cells=False)
         if X.shape[1:] != self.shape_:
             raise shape_error(self, X.shape[1:], self.shape_)
         signals = X.reshape(len(X), -1, X.shape[-1])
         rows = self.transform_.forward(signals, np.random.default_rng(0)).reshape(len(X), -1)
         weights = self.transform_.steps[-1].scale if self._settings.tuned else np.ones(1)
-        search = Search(self._network(), weights.astype(np.float32))
+        search = Search(self._network(), weights.astype(np.float32), self.search_steps_)
         labels = np.eye(len(self.classes_))[:, None].repeat(len(X), axis=1)
         found = np.array([nn.apply(search, label, rows) for label in labels], float)
         closest = found[np.square((found - rows) * weights).sum(2).argmin(0), np.arange(len(X))]
@@ -147,6 +155,7 @@ class LDCGAN(NeuralGenerator):
         made = self._outputs(networks["generator"], rng.choice(codes, MEASURING_DRAWS), rng)
         gain = Z.std(0) / (made.std(0) + 1e-12) if self._settings.tuned else np.ones(Z.shape[1:])
         self.widening_ = Affine(made.mean(0) * (1 - gain), gain)
+        self.search_steps_ = SEARCH_STEPS
         return networks["generator"]
 
     def _restored(self, Z: np.ndarray, codes: np.ndarray) -> np.ndarray:

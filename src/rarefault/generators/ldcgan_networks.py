@@ -1,5 +1,7 @@
 """L-DCGAN's networks. Without their LSTM layers they are the DCGAN that the paper compares with."""
 
+from typing import Final
+
 import equinox as eqx
 import jax
 import jax.numpy as jnp
@@ -9,9 +11,11 @@ from numpy.random import Generator as Rng
 from rarefault import nn
 from rarefault.generators.gan import Conditional
 
-UNITS, WIDTH = 32, 128
-POSITIONS, NOISE_CHANNELS = 24, 8  # Of the sequence that enters a trunk; pooling leaves a quarter.
-TRUNK_SAY = 0.3  # Beside the shortcut. At full weight, the trunk learns the windows by heart.
+UNITS: Final = 32
+WIDTH: Final = 128
+POSITIONS: Final = 24  # Of the sequence that enters a trunk; pooling leaves a quarter.
+NOISE_CHANNELS: Final = 8
+TRUNK_WEIGHT = 0.3  # Beside the shortcut. At full weight, the trunk memorises the windows.
 
 
 class Trunk(eqx.Module):
@@ -36,7 +40,7 @@ class Trunk(eqx.Module):
 class SeriesGenerator(eqx.Module):
     """A trunk and a dense layer on a code.
 
-    Tuned, `mapping` bends the noise into the code, and the fixed `shortcut` lets each number of
+    Tuned, `mapping` maps the noise to the code, and the fixed `shortcut` lets each number of
     the code set one leading principal component.
     """
 
@@ -90,4 +94,4 @@ class Discriminator(eqx.Module):
         score = (self.dense(self.trunk(window).mean(1)) * label).sum(1)
         if self.shortcut is None:
             return score
-        return TRUNK_SAY * score + self.shortcut(label, rows)[:, 0]
+        return TRUNK_WEIGHT * score + self.shortcut(label, rows)[:, 0]

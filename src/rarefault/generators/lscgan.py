@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, Final
 
 import jax.numpy as jnp
 import numpy as np
@@ -15,15 +15,16 @@ from rarefault.generators.neural import NeuralGenerator, Preset
 from rarefault.generators.transforms import Affine, ArcLength, Chain, Components, Saturation
 from rarefault.nn.losses import squared_slopes
 
-CODE_SIZE, WIDTH = 16, 128
+CODE_SIZE: Final = 16
+WIDTH: Final = 128
 WARM_UP_STEPS, MEASURED_WAVEFORMS = 50, 64
-MEDIAN_BEND = 0.6745 * 6**0.5  # The median absolute second difference of unit white noise.
+MEDIAN_CURVATURE = 0.6745 * 6**0.5  # Median absolute second difference of unit white noise.
 FAKE, REAL = 0.0, 1.0  # The least-squares targets: a, and b = c.
 
 
 @dataclass(frozen=True)
 class Settings(Preset):
-    slope_penalty: float = 0.2  # Keeps the discriminator from learning the examples by heart.
+    slope_penalty: float = 0.2  # Keeps the discriminator from memorising the examples.
 
 
 def discriminator_loss(settings: Settings, networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
@@ -47,7 +48,7 @@ class LSCGAN(NeuralGenerator):
         "tuned": Settings(40_000),
         "paper": Settings(500, tuned=False, slope_penalty=0.0),
     }
-    hiss_: np.ndarray
+    noise_level_: np.ndarray
 
     def _fit_transform(self, X: np.ndarray, rng: Rng) -> Chain:
         if not self._settings.tuned:
@@ -79,21 +80,21 @@ class LSCGAN(NeuralGenerator):
 
     def _fit(self, X: np.ndarray, codes: np.ndarray, rng: Rng) -> None:
         super()._fit(X, codes, rng)
-        # The transforms and the network smooth a sensor's hiss away; sampling adds what is missing.
+        # The transforms and the network smooth sensor noise away; sampling adds what is missing.
         made = super()._sample(rng.choice(codes, MEASURED_WAVEFORMS), rng)
         real = X[rng.choice(len(X), MEASURED_WAVEFORMS)]
-        missing = np.square(_hiss(real)) - np.square(_hiss(made))
-        self.hiss_ = np.sqrt(missing.clip(min=0)) * self._settings.tuned
+        missing = np.square(_noise_level(real)) - np.square(_noise_level(made))
+        self.noise_level_ = np.sqrt(missing.clip(min=0)) * self._settings.tuned
 
     def _sample(self, codes: np.ndarray, rng: Rng) -> np.ndarray:
         made = super()._sample(codes, rng)
-        moving = np.diff(made, axis=-1, prepend=np.nan) != 0  # A saturated sensor does not hiss.
+        moving = np.diff(made, axis=-1, prepend=np.nan) != 0  # A saturated sensor shows no noise.
         moving &= np.isnan(self.constants_)
-        return made + moving * self.hiss_ * rng.standard_normal(made.shape)
+        return made + moving * self.noise_level_ * rng.standard_normal(made.shape)
 
 
-def _hiss(X: np.ndarray) -> np.ndarray:
-    """Each channel's white noise, from the typical bend between neighbouring samples."""
-    bends = np.abs(np.diff(X.reshape(len(X), -1, X.shape[-1]), 2)).swapaxes(0, 1)
-    typical = [np.median(own[own > 0]) if own.any() else 0 for own in bends]
-    return np.reshape(typical, (-1, 1)) / MEDIAN_BEND
+def _noise_level(X: np.ndarray) -> np.ndarray:
+    """Each channel's white noise, from the median absolute second difference."""
+    curvatures = np.abs(np.diff(X.reshape(len(X), -1, X.shape[-1]), 2)).swapaxes(0, 1)
+    typical = [np.median(own[own > 0]) if own.any() else 0 for own in curvatures]
+    return np.reshape(typical, (-1, 1)) / MEDIAN_CURVATURE

@@ -110,6 +110,10 @@ class NeuralGenerator(Generator):
         return nn.restore(self._blank(np.random.default_rng(0)), self.weights_)
 
     @property
+    def _makes_new_rows(self) -> bool:
+        return self.frames_ or not self._on_signals
+
+    @property
     def _settings(self) -> Any:
         return self.presets[self.preset]
 

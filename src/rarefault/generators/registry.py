@@ -3,26 +3,26 @@
 from typing import TYPE_CHECKING, Any
 
 from rarefault import generators
-from rarefault.data import KINDS
+from rarefault.data import Form, form_of
 from rarefault.errors import check_choice
 
 if TYPE_CHECKING:
     from rarefault.generators.base import Generator
 
-# Each method's class, and the kinds of data that it was designed for.
+# Each method's class, and the layout of data that it was designed for, if only one.
 METHODS = {
-    "oversample": ("Oversampler", KINDS),
-    "undersample": ("Undersampler", KINDS),
-    "smote": ("SMOTE", KINDS),
-    "adasyn": ("ADASYN", ("table",)),
-    "synthesizer": ("Synthesizer", KINDS),
-    "vae": ("VAE", ("table",)),
-    "caae": ("CAAE", ("table",)),
-    "gan": ("GAN", ("vibration",)),
-    "cwgan": ("CWGAN", ("vibration", "current")),
-    "lscgan": ("LSCGAN", ("transient",)),
-    "dcgan": ("DCGAN", ("series",)),
-    "ldcgan": ("LDCGAN", ("series",)),
+    "oversample": ("Oversampler", None),
+    "undersample": ("Undersampler", None),
+    "smote": ("SMOTE", None),
+    "adasyn": ("ADASYN", "rows"),
+    "synthesizer": ("Synthesizer", None),
+    "vae": ("VAE", "rows"),
+    "caae": ("CAAE", "rows"),
+    "gan": ("GAN", "rotating waveforms"),
+    "cwgan": ("CWGAN", "waveforms"),
+    "lscgan": ("LSCGAN", "operations"),
+    "dcgan": ("DCGAN", "timed rows"),
+    "ldcgan": ("LDCGAN", "timed rows"),
 }
 
 
@@ -33,4 +33,20 @@ def make(name: str, kind: str, random_state: int | None = None, **options: Any) 
 
 
 def suited_to(kind: str) -> list[str]:
-    return [name for name, (_, kinds) in METHODS.items() if kind in kinds]
+    fits = _layouts(form_of(kind))
+    return [name for name, (_, layout) in METHODS.items() if layout is None or fits[layout]]
+
+
+def on_rows(name: str) -> bool:
+    """Whether a method was designed for rows of features alone."""
+    return METHODS[name][1] == "rows"
+
+
+def _layouts(form: Form) -> dict[str, bool]:
+    return {
+        "rows": form.tabular,
+        "operations": form.whole and not form.tabular,
+        "timed rows": form.timed,
+        "waveforms": form.waveform,
+        "rotating waveforms": form.waveform and form.rotating,
+    }

@@ -34,6 +34,10 @@ class Oversampler(Generator):
     def _of_class(self, rows: np.ndarray, count: int, rng: Rng) -> np.ndarray:
         return self.examples_[rng.choice(rows, count)]
 
+    @property
+    def _makes_new_rows(self) -> bool:
+        return False
+
 
 class Undersampler(Oversampler):
     """Drops examples at random, until every class is as small as the smallest."""
@@ -53,11 +57,19 @@ class SMOTE(Oversampler):
     Categories and empty cells come from the first of the two. A lone example is repeated.
     """
 
+    neighbours_: int
+
+    def _fit(self, X: np.ndarray, codes: np.ndarray, rng: Rng) -> None:
+        super()._fit(X, codes, rng)
+        self.neighbours_ = NEIGHBOURS
+
     def _of_class(self, rows: np.ndarray, count: int, rng: Rng) -> np.ndarray:
         if len(rows) == 1:
             return super()._of_class(rows, count, rng)
         points = self._points()
-        search = NearestNeighbors(n_neighbors=min(NEIGHBOURS + 1, len(rows))).fit(points[rows])
+        search = NearestNeighbors(n_neighbors=min(self.neighbours_ + 1, len(rows))).fit(
+            points[rows]
+        )
         starts = rng.choice(rows, count, p=self._chances(points, rows))
         distinct, repeats = np.unique(starts, return_inverse=True)
         nearest = search.kneighbors(points[distinct], return_distance=False)[repeats]
@@ -66,6 +78,10 @@ class SMOTE(Oversampler):
         if self.columns_ is not None:
             way[:, self.columns_.categorical] = 0
         return self.examples_[starts] + rng.random((count, 1)) * way
+
+    @property
+    def _makes_new_rows(self) -> bool:
+        return True
 
     def _chances(self, points: np.ndarray, rows: np.ndarray) -> np.ndarray | None:
         return None
@@ -80,7 +96,7 @@ class ADASYN(SMOTE):
     """SMOTE that starts more often from examples among other classes (He et al. 2008)."""
 
     def _chances(self, points: np.ndarray, rows: np.ndarray) -> np.ndarray | None:
-        search = NearestNeighbors(n_neighbors=min(NEIGHBOURS + 1, len(points))).fit(points)
+        search = NearestNeighbors(n_neighbors=min(self.neighbours_ + 1, len(points))).fit(points)
         nearest = search.kneighbors(points[rows], return_distance=False)
         strangers = (self.codes_[nearest] != self.codes_[rows, None]).sum(1)
         return strangers / strangers.sum() if strangers.any() else None

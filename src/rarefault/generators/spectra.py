@@ -8,15 +8,15 @@ from scipy.ndimage import uniform_filter1d
 from scipy.signal import find_peaks
 
 LINES_AVERAGED = 48  # With fewer examples than this, neighbouring lines make up the number.
-RHYTHM_LINES = 64
+ENVELOPE_LINES = 64
 PADDING = 16
 TINY = 1e-8
 
 
-def log_colour(X: np.ndarray) -> np.ndarray:
+def shaping_filter(X: np.ndarray) -> np.ndarray:
     """The filter that gives white noise these windows' spectrum: log gain and phase, by line.
 
-    It has minimum phase, so that an impulse rings after it strikes, as in a machine.
+    It has minimum phase, so that an impulse rings after the impact, as in a machine.
     """
     samples = X.shape[1]
     power = np.square(np.abs(np.fft.rfft(X, axis=1))).mean(0) / samples
@@ -32,14 +32,14 @@ def filtered(x: Array, response: Array) -> Array:
     return jnp.fft.irfft(jnp.fft.rfft(x, axis=1) * response, x.shape[1], axis=1)
 
 
-def coloured(x: Array, label: Array, colours: Array) -> Array:
-    """Each window through its class's filter. Negated `colours` undo it."""
-    responses = jnp.exp(jax.lax.complex(colours[..., 0], colours[..., 1]))
+def class_filtered(x: Array, label: Array, filters: Array) -> Array:
+    """Each window through its class's filter. Negated `filters` undo it."""
+    responses = jnp.exp(jax.lax.complex(filters[..., 0], filters[..., 1]))
     return filtered(x, responses[label.argmax(1)])
 
 
-def strongest_rhythms(X: np.ndarray, count: int, fastest: float) -> np.ndarray:
-    """The paces, in cycles a sample, of the highest peaks in the mean envelope spectrum."""
+def modulation_frequencies(X: np.ndarray, count: int, fastest: float) -> np.ndarray:
+    """The frequencies, in cycles a sample, of the highest peaks in the mean envelope spectrum."""
     samples, envelopes = X.shape[1], np.linalg.norm(X, axis=2)
     tapered = (envelopes - envelopes.mean(1, keepdims=True)) * np.sqrt(np.hanning(samples))
     power = np.square(np.abs(np.fft.rfft(tapered, PADDING * samples))).mean(0)
@@ -56,7 +56,7 @@ def statistics(x: Array) -> Array:
     magnitudes = [_bands(power, 32), _bands(power, 8), energy]
     magnitudes += [moment.mean(1, keepdims=True) for moment in (jnp.abs(x), x**4, x**8)]
     shapes = [part.mean(1, keepdims=True) for part in (x, x**3, jnp.sqrt(shares + TINY))]
-    peaks = [_power(x * x)[:, 1 : 1 + RHYTHM_LINES], jnp.square(shares).mean(1, keepdims=True)]
+    peaks = [_power(x * x)[:, 1 : 1 + ENVELOPE_LINES], jnp.square(shares).mean(1, keepdims=True)]
     parts = [
         jnp.log(jnp.concatenate(magnitudes, 1) + TINY),
         *shapes,

@@ -91,7 +91,7 @@ class Components(Stored):
 
 @dataclass
 class ArcLength(Stored):
-    """Waveforms as curves walked at a steady pace, with the time of each point as a channel.
+    """Waveforms as curves sampled at equal steps of arc length, with time as a further channel.
 
     Edges that come early or late then line up, so that a waveform between two others has one
     sharp edge between theirs, not two half edges.

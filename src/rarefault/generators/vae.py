@@ -1,6 +1,6 @@
 """A conditional variational auto-encoder: a baseline of the CAAE paper."""
 
-from typing import ClassVar
+from typing import ClassVar, Final
 
 import jax.numpy as jnp
 import numpy as np
@@ -13,7 +13,7 @@ from rarefault.generators.gan import Conditional
 from rarefault.generators.neural import NeuralGenerator, Preset
 from rarefault.generators.transforms import Chain
 
-WIDTH = 64
+WIDTH: Final = 64
 ERROR_VARIANCE = 0.05  # The decoder's assumed error, which weighs reconstruction against the prior.
 
 

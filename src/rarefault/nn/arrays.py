@@ -1,11 +1,11 @@
 """Operations that run alike in JAX, to train, and in NumPy, to answer with nothing to compile."""
 
-from typing import Any
+from typing import Any, Final
 
 import jax
 from jax import Array
 
-LEAK = 0.2
+LEAK: Final = 0.2
 
 
 def library_of(x: Any) -> Any:

@@ -1,7 +1,7 @@
 """Trained networks: their weights as plain arrays, and running them compiled."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Final, TypeVar
 
 import equinox as eqx
 import jax
@@ -10,7 +10,7 @@ import numpy as np
 from rarefault.nn.compilation import use_cache
 
 Network = TypeVar("Network")
-BATCH = 128
+BATCH: Final = 128
 
 
 def weights_of(network: Any) -> dict[str, np.ndarray]:

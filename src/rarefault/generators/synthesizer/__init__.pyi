@@ -1,9 +1,1 @@
-from .current import CurrentModel as CurrentModel
 from .estimator import Synthesizer as Synthesizer
-from .forest import Forest as Forest
-from .neighbourhoods import Neighbourhoods as Neighbourhoods
-from .scale import Scale as Scale
-from .series import SeriesModel as SeriesModel
-from .table import TableModel as TableModel
-from .transient import TransientModel as TransientModel
-from .vibration import VibrationModel as VibrationModel

@@ -13,7 +13,6 @@ from rarefault.storage.stored import Stored
 
 HARMONICS = 25
 GROUP_SIZE = 4
-PHASOR_SPREAD = 0.005  # Assumed where a class is too small to show its own.
 
 
 @dataclass
@@ -25,6 +24,8 @@ class CurrentModel(Stored):
     remainders: np.ndarray  # (examples, channels, frequencies) spectra of what is not harmonic.
     length: int
     neighbourhoods: Neighbourhoods
+    group_size: int = GROUP_SIZE
+    phasor_spread: float = 0.005  # Assumed where a class is too small to show its own.
 
     @classmethod
     def fit(cls, X: np.ndarray, rng: Rng) -> "CurrentModel":
@@ -56,8 +57,8 @@ class CurrentModel(Stored):
 
     def _signal(self, members: np.ndarray, shares: np.ndarray, length: int, rng: Rng) -> np.ndarray:
         phasors = np.tensordot(shares, self.phasors[members], 1)
-        if len(members) < GROUP_SIZE:
-            phasors *= 1 + PHASOR_SPREAD * _complex_noise(phasors.shape, rng)
+        if len(members) < self.group_size:
+            phasors *= 1 + self.phasor_spread * _complex_noise(phasors.shape, rng)
         cycles = shares @ self.supply[members] * np.arange(length) + rng.random()
         waves = np.polynomial.polynomial.polyval(np.exp(2j * np.pi * cycles), phasors.T).real
         return waves + self._noise(members, length, rng)

@@ -1,13 +1,13 @@
 """Synthesizer: picks the model that suits the data, and fits one to each class."""
 
-from typing import Any
+from typing import Any, Final
 
 import numpy as np
 from numpy.random import Generator as Rng
 from sklearn.utils.validation import check_is_fitted
 
 from rarefault import limits
-from rarefault.data import KINDS
+from rarefault.data import Form, form_of
 from rarefault.errors import InputError, check_choice
 from rarefault.generators.base import Generator
 from rarefault.generators.synthesizer.current import CurrentModel
@@ -19,16 +19,12 @@ from rarefault.generators.synthesizer.transient import TransientModel
 from rarefault.generators.synthesizer.vibration import VibrationModel
 from rarefault.signal.numerics import batches
 
-SIGNAL_MODELS: dict[str, Any] = {
-    "vibration": VibrationModel,
-    "current": CurrentModel,
-    "transient": TransientModel,
-    "series": SeriesModel,
-}
-RECORDINGS_AT_ONCE = 128
-SLOWEST, FASTEST = 0.5, 2.0
+RECORDINGS_AT_ONCE: Final = 128
+SLOWEST: Final = 0.5
+FASTEST: Final = 2.0
 # A class is learnt from a random part this large at most, and drawn in batches of this size.
-MOST_EXAMPLES, MOST_VALUES = 10_000, 4_000_000
+MOST_EXAMPLES: Final = 10_000
+MOST_VALUES: Final = 4_000_000
 FEWEST_KEPT = 32
 
 
@@ -71,23 +67,27 @@ class Synthesizer(Generator):
 
     def _fit(self, X: np.ndarray, codes: np.ndarray, rng: Rng) -> None:
         self.kind_ = self._choose_kind(X[codes == self.class_counts_.argmax()])
-        X = X.reshape(len(X), -1) if self.kind_ == "table" else X.reshape(len(X), -1, X.shape[-1])
+        form = form_of(self.kind_)
+        X = X.reshape(len(X), -1) if form.tabular else X.reshape(len(X), -1, X.shape[-1])
         if X.ndim == 3 and np.isnan(X).any():
             raise InputError(f"{self.kind_} signals cannot have empty cells. Fill them first.")
         most = max(FEWEST_KEPT, _most_at_once(X[0].size))
         rows = rng.permutation(len(X))
         classes = [X[rows[codes[rows] == code][:most]] for code in range(len(self.classes_))]
-        self.models_: list[Any]
-        if self.kind_ == "table":
+        if form.tabular:
             categorical = self.columns_.categorical if self.columns_ else np.zeros(X.shape[1], bool)
             self.models_ = fit_table_models(classes, categorical, rng)
         else:
-            self.models_ = [SIGNAL_MODELS[self.kind_].fit(own, rng) for own in classes]
+            self.models_ = [_signal_model(form).fit(own, rng) for own in classes]
         self.scales_ = [Scale.fit(values) for values in np.nan_to_num(X).swapaxes(0, 1)]
+
+    @property
+    def _makes_new_rows(self) -> bool:
+        return form_of(self.kind_).tabular
 
     def _choose_kind(self, X: np.ndarray) -> str:
         if self.kind is not None:
-            check_choice("kind", self.kind, KINDS)
+            form_of(self.kind)  # Refuses an unknown name.
         if X.shape[-1] < self.SHORTEST_SIGNAL or (self.frames_ and self.kind is None):
             return "table"
         return self.kind or infer_kind(X)
@@ -116,7 +116,7 @@ class Synthesizer(Generator):
             )
         if min(count, samples) < 1:
             raise InputError("Ask for at least one recording of at least one sample.")
-        if speed != 1 and self.kind_ != "vibration":
+        if speed != 1 and not isinstance(model, VibrationModel):
             raise InputError(f"Only vibration can be given another speed, not {self.kind_}.")
         if not SLOWEST <= speed <= FASTEST:
             raise InputError(
@@ -133,6 +133,14 @@ class Synthesizer(Generator):
         limits.check(
             count * values, limits.GENERATED_VALUES, "Values to generate", "Ask for fewer."
         )
+
+
+def _signal_model(form: Form) -> Any:
+    if form.whole:
+        return TransientModel
+    if form.timed:
+        return SeriesModel
+    return VibrationModel if form.rotating else CurrentModel
 
 
 def _most_at_once(values_each: int, most: int = MOST_EXAMPLES) -> int:

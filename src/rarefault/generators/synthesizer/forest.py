@@ -1,10 +1,12 @@
 """A forest that finds past moments which led to similar futures."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator as Rng
 
+from rarefault.classifiers.trees import Nodes
 from rarefault.storage.stored import Stored
 
 TREES = 10
@@ -21,6 +23,7 @@ class Forest(Stored):
     thresholds: list[np.ndarray]
     rows: np.ndarray  # (trees, rows), in the order of their leaves.
     leaves: np.ndarray  # (trees, rows), sorted.
+    leaf_size: int
 
     @classmethod
     def fit(cls, features: np.ndarray, targets: np.ndarray, rng: Rng) -> "Forest":
@@ -45,21 +48,19 @@ class Forest(Stored):
             [np.array(tree.threshold) for tree in trees],
             np.argsort(leaves, kind="stable"),
             np.sort(leaves),
+            LEAF_SIZE,
         )
 
     def companions(self, features: np.ndarray, rng: Rng) -> np.ndarray:
-        """For each row of `features`, LEAF_SIZE training rows from its leaf in a random tree."""
+        """For each row of `features`, `leaf_size` training rows from its leaf in a random tree."""
         tree = int(rng.integers(len(self.splits)))
-        leaves = self._descend(tree, features.astype(np.float32))
+        leaves = self._trees[tree].leaves(features.astype(np.float32))[:, 0]
         first = np.searchsorted(self.leaves[tree], leaves)[:, None]
         sizes = np.searchsorted(self.leaves[tree], leaves, "right")[:, None] - first
-        places = (rng.integers(sizes) + np.arange(LEAF_SIZE)) % sizes
+        places = (rng.integers(sizes) + np.arange(self.leaf_size)) % sizes
         return self.rows[tree, first + places]
 
-    def _descend(self, tree: int, features: np.ndarray) -> np.ndarray:
-        feature, left, right = self.splits[tree].T
-        rows, nodes = np.arange(len(features)), np.zeros(len(features), int)
-        while (inner := left[nodes] >= 0).any():
-            goes_left = features[rows, feature[nodes]] <= self.thresholds[tree][nodes]
-            nodes = np.where(inner, np.where(goes_left, left[nodes], right[nodes]), nodes)
-        return nodes
+    @cached_property
+    def _trees(self) -> list[Nodes]:
+        pairs = zip(self.splits, self.thresholds, strict=True)
+        return [Nodes.of(splits[:, 1:], splits[:, 0], thresholds) for splits, thresholds in pairs]

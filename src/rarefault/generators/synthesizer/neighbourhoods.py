@@ -1,4 +1,4 @@
-"""Small groups of like examples, and new examples with each group's mean and covariance."""
+"""Small groups of similar examples, and new examples with each group's mean and covariance."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -15,7 +15,6 @@ from rarefault.storage.stored import Stored
 
 GROUPINGS = 4
 LARGEST_REGION = 200  # Clustering is quadratic, so it runs on regions of at most this many.
-ROTATIONS_TRIED = 4
 
 # From a group's members and (new examples, members) weights, to the new examples.
 Blend = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -23,12 +22,13 @@ Blend = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 @dataclass
 class Neighbourhoods(Stored):
-    """A mixture with one component for each small group of like examples.
+    """A mixture with one component for each small group of similar examples.
 
     Every example is in exactly one group of each grouping, so rare corners keep their share.
     """
 
     groupings: np.ndarray  # (groupings, examples) group numbers.
+    rotations_tried: int = 4
 
     @classmethod
     def fit(
@@ -53,7 +53,7 @@ class Neighbourhoods(Stored):
         for grouping, rounds in zip(rng.permutation(self.groupings), shares, strict=True):
             for group in np.unique(grouping[rounds.any(0)]):
                 members = np.flatnonzero(grouping == group)
-                weights = rotations(len(rounds), len(members), rng)[rounds[:, members]]
+                weights = self.rotations(len(rounds), len(members), rng)[rounds[:, members]]
                 made.append(blend(members, weights))
         return rng.permutation(np.concatenate(made))
 
@@ -61,20 +61,21 @@ class Neighbourhoods(Stored):
         """New rows like `values`, which has a row an example."""
         return self.draw(count, lambda members, weights: weights @ values[members], rng)
 
+    def rotations(self, count: int, size: int, rng: Rng) -> np.ndarray:
+        """(count, size, size) weights that turn a group about its mean.
 
-def rotations(count: int, size: int, rng: Rng) -> np.ndarray:
-    """(count, size, size) weights that turn a group about its mean.
-
-    Unlike an average, a rotation keeps the group's whole spread. Of several, the one that leans
-    least on any single member is taken. A pair could only swap, so it is interpolated.
-    """
-    if size < 3:
-        return rng.dirichlet(np.ones(size), (count, size))
-    turns, triangle = np.linalg.qr(rng.normal(size=(count, ROTATIONS_TRIED, size - 1, size - 1)))
-    turns *= np.sign(np.diagonal(triangle, axis1=-2, axis2=-1))[..., None, :]
-    contrasts = _contrasts(size)
-    weights = 1 / size + contrasts.T @ turns @ contrasts
-    return weights[np.arange(count), weights.max(-1).mean(-1).argmin(-1)]
+        Unlike an average, a rotation keeps the group's whole spread. Of several, the one that
+        depends least on any one member is taken. A pair could only swap, so it is interpolated.
+        """
+        if size < 3:
+            return rng.dirichlet(np.ones(size), (count, size))
+        turns, triangle = np.linalg.qr(
+            rng.normal(size=(count, self.rotations_tried, size - 1, size - 1))
+        )
+        turns *= np.sign(np.diagonal(triangle, axis1=-2, axis2=-1))[..., None, :]
+        contrasts = _contrasts(size)
+        weights = 1 / size + contrasts.T @ turns @ contrasts
+        return weights[np.arange(count), weights.max(-1).mean(-1).argmin(-1)]
 
 
 @cache
@@ -102,7 +103,7 @@ def _regions(keys: np.ndarray, rows: np.ndarray, rng: Rng) -> Iterator[np.ndarra
 
 
 def _groups(keys: np.ndarray, size: int) -> Iterator[np.ndarray]:
-    """Line the rows up by likeness, and cut the line where the runs come out tightest."""
+    """Line the rows up by similarity, and cut the line where the runs come out tightest."""
     if len(keys) < 2 * size:
         yield np.arange(len(keys))
         return

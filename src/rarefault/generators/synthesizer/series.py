@@ -1,28 +1,29 @@
 """Timestamped channels: a non-linear autoregression that advances a few rows at a time."""
 
 from dataclasses import dataclass
+from typing import Final
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator as Rng
 
-from rarefault.generators.synthesizer.forest import LEAF_SIZE, Forest
-from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods, pair_off, rotations
+from rarefault.generators.synthesizer.forest import Forest
+from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods, pair_off
 from rarefault.signal.numerics import batches
 from rarefault.storage.stored import Stored
 
-MEMORY, STEP = 12, 6  # Rows looked back on, and rows added at a time.
+MEMORY: Final = 12  # Rows looked back on.
+STEP: Final = 6  # Rows added at a time.
 MOST_MOMENTS = 12_000
 MOMENTUM = 0.5  # The share of a linear forecast that is trusted in every regime.
-PULL = 0.5  # Of the jitter, a row.
-CANDIDATES = 16
 GROUP_SIZE = 5
-BATCH_VALUES, LARGEST_BATCH = 2**17, 256
+BATCH_VALUES: Final = 2**17
+LARGEST_BATCH: Final = 256
 
 
 @dataclass
 class SeriesModel(Stored):
-    """One class of stretches. Each step blends what followed several similar moments.
+    """One class of segments. Each step blends what followed several similar moments.
 
     Values are held in units of each channel's usual change from row to row.
     """
@@ -33,6 +34,8 @@ class SeriesModel(Stored):
     forecast: np.ndarray  # Linear weights, from the last rows to the next step.
     forest: Forest
     neighbourhoods: Neighbourhoods
+    candidates: int = 16  # Runs that are made for each window that is kept.
+    pull: float = 0.5  # The fastest correction of a level, in row-to-row noise a row.
 
     @classmethod
     def fit(cls, X: np.ndarray, rng: Rng) -> "SeriesModel":
@@ -46,28 +49,28 @@ class SeriesModel(Stored):
         ridge = recent.T @ recent + np.eye(recent.shape[1])
         forecast = MOMENTUM * np.linalg.solve(ridge, recent.T @ change.reshape(len(past), -1))
         expected = _expected(past, forecast)
-        roughness = _roughness(np.concatenate([past[..., -2:] - past[..., -1:], change], axis=-1))
-        targets = np.hstack([change - expected, roughness, np.arcsinh(3 * change)])
+        curvature = _curvature(np.concatenate([past[..., -2:] - past[..., -1:], change], axis=-1))
+        targets = np.hstack([change - expected, curvature, np.arcsinh(3 * change)])
         forest = Forest.fit(_state(past, expected), targets.reshape(len(past), -1), rng)
-        characters = _character(windows)
-        keys = characters / (characters.std(0) + 1e-9)
+        statistics = _statistics(windows)
+        keys = statistics / (statistics.std(0) + 1e-9)
         return cls(
             units, windows, moments, forecast, forest, Neighbourhoods.fit(keys, GROUP_SIZE, rng)
         )
 
     def sample(self, count: int, rng: Rng) -> np.ndarray:
-        """Of many runs, those whose character is spread like the measured windows'.
+        """Of many runs, those whose statistics are spread like the measured windows'.
 
         A short memory cannot know that a calm day stays calm; this choice makes up for it.
         """
-        characters = _character(self.windows)
-        spread = characters.std(0) + 1e-9
-        wanted = self.neighbourhoods.mix(characters, count, rng) / spread
+        statistics = _statistics(self.windows)
+        spread = statistics.std(0) + 1e-9
+        wanted = self.neighbourhoods.mix(statistics, count, rng) / spread
         made = []
         size = np.clip(BATCH_VALUES // self.windows[0].size, 1, LARGEST_BATCH)
         for batch in batches(wanted, size):
-            runs = self._run(CANDIDATES * len(batch), self.windows.shape[-1], rng)
-            made.append(runs[pair_off(batch, _character(runs) / spread)])
+            runs = self._run(self.candidates * len(batch), self.windows.shape[-1], rng)
+            made.append(runs[pair_off(batch, _statistics(runs) / spread)])
         return np.concatenate(made) * self.units
 
     def record(self, count: int, length: int, rng: Rng) -> np.ndarray:
@@ -86,11 +89,12 @@ class SeriesModel(Stored):
         expected = _expected(past, self.forecast)
         similar = self.moments[self.forest.companions(_state(past, expected), rng)]
         pasts, changes = _around(self.windows, similar)
-        weights = rotations(len(past), LEAF_SIZE, rng)[:, 0]
-        surprise = np.einsum("nk,nkcs->ncs", weights, changes - _expected(pasts, self.forecast))
+        weights = self.neighbourhoods.rotations(len(past), self.forest.leaf_size, rng)[:, 0]
+        residual = np.einsum("nk,nkcs->ncs", weights, changes - _expected(pasts, self.forecast))
         futures = pasts[..., -1:] + changes
-        own = past[..., -1:] + expected + surprise
-        pulled = own + _pull(np.einsum("nk,nkcs->ncs", weights, futures) - own, changes)
+        own = past[..., -1:] + expected + residual
+        gap = np.einsum("nk,nkcs->ncs", weights, futures) - own
+        pulled = own + _limited(gap, changes, self.pull)
         # A reading that all of them share, such as zero power at a standstill, is kept exactly.
         shared = np.ptp(futures, axis=1) < 1e-9
         return np.where(shared, futures[:, 0], pulled)
@@ -104,13 +108,13 @@ def _around(windows: np.ndarray, moments: np.ndarray) -> tuple[np.ndarray, np.nd
     return spans[..., :MEMORY], spans[..., MEMORY:] - spans[..., MEMORY - 1 : MEMORY]
 
 
-def _pull(gap: np.ndarray, changes: np.ndarray) -> np.ndarray:
-    """Close the gap to the similar moments' level, but only as fast as their own jitter hides.
+def _limited(gap: np.ndarray, changes: np.ndarray, pull: float) -> np.ndarray:
+    """Close the gap to the similar moments' level, but only as fast as their own noise hides.
 
-    That holds jumpy channels such as wind and power to each other, and leaves smooth ones smooth.
+    That keeps noisy channels such as wind and power related, and leaves smooth ones smooth.
     """
-    jitter = np.median(np.abs(np.diff(changes, 2)).mean(-1, keepdims=True), axis=1)
-    allowed = PULL * jitter * np.arange(1, STEP + 1)
+    noise = np.median(np.abs(np.diff(changes, 2)).mean(-1, keepdims=True), axis=1)
+    allowed = pull * noise * np.arange(1, STEP + 1)
     return gap.clip(-allowed, allowed)
 
 
@@ -123,22 +127,22 @@ def _expected(past: np.ndarray, forecast: np.ndarray) -> np.ndarray:
     return (_recent(past) @ forecast).reshape(*past.shape[:-1], STEP)
 
 
-def _roughness(rows: np.ndarray) -> np.ndarray:
+def _curvature(rows: np.ndarray) -> np.ndarray:
     return np.log(np.abs(np.diff(rows, 2)) + 0.04)
 
 
 def _state(past: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """What tells regimes apart: levels, their gaps, trends and unrest."""
-    level, moves, roughness = past[..., -1], np.diff(past), _roughness(past)
+    """What tells regimes apart: levels, their gaps, trends and variability."""
+    level, moves, curvature = past[..., -1], np.diff(past), _curvature(past)
     levels = [level, past.min(-1), past.max(-1), level - np.roll(level, 1, axis=1)]
     trends = [moves[..., -1], moves[..., -2], moves[..., -4:].sum(-1), moves.sum(-1)]
-    unrest = [np.abs(moves).mean(-1), roughness.mean(-1)]
-    overall = [roughness.mean((1, 2)), roughness[..., -2:].mean((1, 2))]
-    return np.column_stack([*levels, *trends, *unrest, *overall, expected[..., 0]])
+    variability = [np.abs(moves).mean(-1), curvature.mean(-1)]
+    overall = [curvature.mean((1, 2)), curvature[..., -2:].mean((1, 2))]
+    return np.column_stack([*levels, *trends, *variability, *overall, expected[..., 0]])
 
 
-def _character(windows: np.ndarray) -> np.ndarray:
-    """Each channel's level, the size of its swings and moves, and the shape of its histogram."""
+def _statistics(windows: np.ndarray) -> np.ndarray:
+    """Each channel's level, its deviations and changes, and the shape of its histogram."""
     level = windows.mean(-1)
     sizes = [np.abs(np.diff(windows - level[..., None], n)).mean(-1) + 0.01 for n in range(3)]
     shape = (np.quantile(windows, [0, 0.2, 0.8, 1], axis=-1) - level) / sizes[0]

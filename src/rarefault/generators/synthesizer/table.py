@@ -103,7 +103,7 @@ def fit_table_models(
     """A model for each class, as sharp as can be without making near copies."""
     spreads = _filled(np.vstack(classes), rng).std(0) if sum(map(len, classes)) > 1 else np.inf
     spreads = np.where(categorical, 0, spreads)
-    classes = [X if len(X) >= FEWEST_ROWS else _siblings(X, spreads, rng) for X in classes]
+    classes = [X if len(X) >= FEWEST_ROWS else _variants(X, spreads, rng) for X in classes]
     ranking = Ranking.fit(classes, categorical, rng)
     patches = [_patch(X, ranking) for X in classes]
     judges = [_closeness(ranking.ranks(X)) for X in patches]
@@ -121,7 +121,7 @@ def fit_table_models(
     ]
 
 
-def _siblings(X: np.ndarray, spreads: np.ndarray, rng: Rng) -> np.ndarray:
+def _variants(X: np.ndarray, spreads: np.ndarray, rng: Rng) -> np.ndarray:
     """Variations on the rows of a class that is too small to show its own variety.
 
     Values vary by a tenth of their size, or less if their whole column does. One that three or

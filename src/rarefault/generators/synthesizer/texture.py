@@ -3,25 +3,24 @@
 None of them depends on where the window starts, so textures can be blended where waveforms cannot.
 """
 
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 import numpy as np
 from scipy import fft
 from scipy.ndimage import uniform_filter1d
 from scipy.signal.windows import tukey
 
-BANDS = 32
-ROUNDS = 6
-TINY = 1e-12
+BANDS: Final = 32
+TINY: Final = 1e-12
 
 
 class Texture(NamedTuple):
     """Each part is (windows, channels, values); all but the last two are of unit-RMS windows."""
 
     bands: np.ndarray  # Log amplitudes.
-    rhythm: np.ndarray  # Square roots of the squared signal's spectrum.
+    envelope: np.ndarray  # Square roots of the squared signal's spectrum.
     amplitudes: np.ndarray  # Sorted samples.
-    loudness: np.ndarray  # Log RMS.
+    level: np.ndarray  # Log RMS.
     offset: np.ndarray
 
     @classmethod
@@ -29,7 +28,7 @@ class Texture(NamedTuple):
         unit = standard(windows)
         return cls(
             _bands(unit),
-            np.sqrt(np.abs(_rhythm(unit))),
+            np.sqrt(np.abs(_envelope_spectrum(unit))),
             np.sort(unit),
             np.log(windows.std(-1, keepdims=True) + TINY),
             windows.mean(-1, keepdims=True),
@@ -39,14 +38,14 @@ class Texture(NamedTuple):
         return Texture(*(part[rows] for part in self))
 
     def keys(self) -> np.ndarray:
-        """Rows that lie close for windows that sound alike."""
+        """Rows that lie close for similar windows."""
         sizes = np.abs(self.amplitudes) + TINY
         peakiness = [6 * np.log(sizes.mean(-1)), np.log(np.square(sizes**2).mean(-1) + TINY)]
-        parts = [0.4 * self.bands, 1.5 * self.rhythm, 2 * self.loudness, np.stack(peakiness, -1)]
+        parts = [0.4 * self.bands, 1.5 * self.envelope, 2 * self.level, np.stack(peakiness, -1)]
         return np.concatenate(parts, axis=-1).reshape(len(sizes), -1)
 
-    def impose(self, signals: np.ndarray, inner: slice) -> np.ndarray:
-        """Nudge each signal until its `inner` part has this texture, offset aside.
+    def impose(self, signals: np.ndarray, inner: slice, rounds: int) -> np.ndarray:
+        """Adjust each signal until its `inner` part has this texture, offset aside.
 
         The margins take the wrap-around of filtering.
         """
@@ -56,22 +55,22 @@ class Texture(NamedTuple):
         # Changes of amplitude must not flood the quiet bands.
         allowed = np.exp((single.bands - single.bands.max(-1, keepdims=True)) / 2 @ spread)
         amplitudes = standard(np.sort(single.amplitudes))
-        for _ in range(ROUNDS):
+        for _ in range(rounds):
             signals = standard(signals, inner)
-            ranks = np.argsort(single._with_rhythm(signals[..., inner]))
+            ranks = np.argsort(single._with_envelope(signals[..., inner]))
             shaped = signals.copy()
             np.put_along_axis(shaped[..., inner], ranks, amplitudes, axis=-1)
             spectrum = fft.rfft(signals) + allowed * fft.rfft(shaped - signals)
             lacking = single.bands - _bands(standard(fft.irfft(spectrum, padded)[..., inner]))
             signals = fft.irfft(spectrum * np.exp(lacking.clip(-3, 3) @ spread), padded)
-        return standard(signals, inner) * np.exp(self.loudness)
+        return standard(signals, inner) * np.exp(self.level)
 
-    def _with_rhythm(self, unit: np.ndarray) -> np.ndarray:
+    def _with_envelope(self, unit: np.ndarray) -> np.ndarray:
         """A step towards the envelope spectrum's heights; the impacts stay where they are."""
-        length, rhythm = unit.shape[-1], _rhythm(unit)
-        lacking = rhythm * (self.rhythm**2 / (np.abs(rhythm) + TINY) - 1)
+        length, envelope = unit.shape[-1], _envelope_spectrum(unit)
+        lacking = envelope * (self.envelope**2 / (np.abs(envelope) + TINY) - 1)
         extra_power = fft.irfft(np.insert(lacking, 0, 0, axis=-1), length, norm="forward")
-        power = uniform_filter1d(unit**2, length // rhythm.shape[-1])
+        power = uniform_filter1d(unit**2, length // envelope.shape[-1])
         return unit * np.exp((extra_power / (2 * power + 0.6)).clip(-0.5, 0.5))
 
 
@@ -86,7 +85,7 @@ def power_spectrum(windows: np.ndarray, padded: int | None = None) -> np.ndarray
     return np.abs(fft.rfft(windows * taper, padded)) ** 2
 
 
-def _rhythm(unit: np.ndarray) -> np.ndarray:
+def _envelope_spectrum(unit: np.ndarray) -> np.ndarray:
     return fft.rfft(unit**2, norm="forward")[..., 1 : unit.shape[-1] // 16 + 1]
 
 

@@ -1,6 +1,7 @@
 """Vibration: a waveform that is grown block by block, then given a newly drawn texture."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Final
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -10,17 +11,15 @@ from scipy.ndimage import median_filter
 from scipy.signal.windows import tukey
 
 from rarefault.classifiers import squared_distances
-from rarefault.generators.synthesizer.continuation import grower
+from rarefault.generators.synthesizer.continuation import Continuation, Grower
 from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods, pair_off
 from rarefault.generators.synthesizer.texture import TINY, Texture, power_spectrum, standard
 from rarefault.signal.numerics import batches, centred
 from rarefault.storage.stored import Stored
 
 GROUP_SIZE = 5
-CANDIDATES = 2
 TRIAL_SAMPLES = 2**17
-BATCH = 128
-FEWEST_TEXTURES = 3  # With fewer, every new window would get the same one.
+BATCH: Final = 128
 
 
 @dataclass
@@ -30,24 +29,28 @@ class VibrationModel(Stored):
     windows: np.ndarray
     equaliser: np.ndarray  # (channels, frequencies) gains that restore the sharpness of tones.
     neighbourhoods: Neighbourhoods
+    continuation: Continuation = field(default_factory=Continuation)
+    candidates: int = 2  # Waveforms that are grown for each window that is kept.
+    fewest_textures: int = 3  # With fewer, every new window would get the same one.
+    texture_rounds: int = 6
 
     @classmethod
     def fit(cls, X: np.ndarray, rng: Rng) -> "VibrationModel":
         groups = Neighbourhoods.fit(Texture.of(X).keys(), GROUP_SIZE, rng)
         model = cls(X, np.ones(0), groups)
         length, padded = X.shape[-1], model._padded()
-        trial = grower(model._unit_windows(), rng)(max(4, TRIAL_SAMPLES // X[0].size), length)
+        trial = model._grower(rng)(max(4, TRIAL_SAMPLES // X[0].size), length)
         wanted, got = (power_spectrum(standard(x), padded).mean(0) + TINY for x in (X, trial))
         return replace(model, equaliser=np.sqrt(wanted / got))
 
     def sample(self, count: int, rng: Rng) -> np.ndarray:
-        grow, inner = grower(self._unit_windows(), rng), self._inner()
-        textures, loudness = self._textures(count, rng), self._loudness()
+        grow, inner = self._grower(rng), self._inner()
+        textures, level = self._textures(count, rng), self._level()
         made = []
         for rows in batches(np.arange(count), BATCH):
             wanted = textures.take(rows)
-            signals = self._equalised(grow(CANDIDATES * len(rows), self._padded()))
-            signals = signals[pair_off(wanted.keys(), _keys(signals[..., inner], loudness))]
+            signals = self._equalised(grow(self.candidates * len(rows), self._padded()))
+            signals = signals[pair_off(wanted.keys(), _keys(signals[..., inner], level))]
             made.append(self._finished(signals, wanted)[..., inner] + wanted.offset)
         return np.concatenate(made)
 
@@ -56,20 +59,20 @@ class VibrationModel(Stored):
         window, padded, inner = self.windows.shape[-1], self._padded(), self._inner()
         margin = 0 if speed == 1 else padded  # Takes the ringing of the ends when resampling.
         needed = round((length + 2 * margin) * speed)
-        grown = grower(self._unit_windows(), rng)(count, needed + 2 * padded)
+        grown = self._grower(rng)(count, needed + 2 * padded)
         textures = self._textures(max(BATCH, len(self.windows)), rng)
-        keys, loudness, made = textures.keys(), self._loudness(), []
+        keys, level, made = textures.keys(), self._level(), []
 
         def finish(frames: np.ndarray) -> np.ndarray:
             frames = self._equalised(frames)
-            nearest = squared_distances(_keys(frames[..., inner], loudness), keys).argmin(1)
+            nearest = squared_distances(_keys(frames[..., inner], level), keys).argmin(1)
             return self._finished(frames, textures.take(nearest))
 
         for signal in grown:
             frames = sliding_window_view(signal, padded, axis=-1)[:, ::window].swapaxes(0, 1)
             joined = _joined(np.concatenate([finish(b) for b in batches(frames, BATCH)]), window)
             if speed != 1:
-                joined = self._stretched(joined[:, :needed], length + 2 * margin, rng)[:, margin:]
+                joined = self._at_speed(joined[:, :needed], length + 2 * margin, rng)[:, margin:]
             made.append(joined[:, :length] + rng.choice(textures.offset))
         return np.array(made)
 
@@ -80,11 +83,12 @@ class VibrationModel(Stored):
     def _padded(self) -> int:
         return self._inner().start + self._inner().stop
 
-    def _loudness(self) -> np.ndarray:
+    def _level(self) -> np.ndarray:
         return self.windows.std(-1, keepdims=True).mean(0) + TINY
 
-    def _unit_windows(self) -> np.ndarray:
-        return (centred(self.windows) / self._loudness()).astype(np.float32)
+    def _grower(self, rng: Rng) -> Grower:
+        unit_windows = (centred(self.windows) / self._level()).astype(np.float32)
+        return self.continuation.grower(unit_windows, rng)
 
     def _equalised(self, grown: np.ndarray) -> np.ndarray:
         """Each channel is left at about unit size, which single precision can carry."""
@@ -98,12 +102,12 @@ class VibrationModel(Stored):
         return Texture(*np.split(mixed.reshape(count, *values.shape[1:]), ends, axis=-1))
 
     def _finished(self, signals: np.ndarray, wanted: Texture) -> np.ndarray:
-        if len(self.windows) < FEWEST_TEXTURES:
-            return standard(signals, self._inner()) * np.exp(wanted.loudness)
-        return wanted.impose(signals, self._inner())
+        if len(self.windows) < self.fewest_textures:
+            return standard(signals, self._inner()) * np.exp(wanted.level)
+        return wanted.impose(signals, self._inner(), self.texture_rounds)
 
-    def _stretched(self, signal: np.ndarray, length: int, rng: Rng) -> np.ndarray:
-        """Tones and rhythms follow the shaft, but resonances belong to the structure and stay.
+    def _at_speed(self, signal: np.ndarray, length: int, rng: Rng) -> np.ndarray:
+        """Tones and impact rates follow the shaft, but resonances belong to the structure.
 
         So the broad shape of the spectrum is taken out, and put back after resampling.
         """
@@ -121,14 +125,14 @@ class VibrationModel(Stored):
         spectrum *= np.median(np.abs(flat), axis=-1, keepdims=True)
         kept = min(flat.shape[-1], spectrum.shape[-1])
         spectrum[:, :kept] = flat[:, :kept]
-        stretched = standard(fft.irfft(spectrum * shape(length), length), slice(margin, -margin))
-        return stretched * signal.std(-1, keepdims=True)
+        resampled = standard(fft.irfft(spectrum * shape(length), length), slice(margin, -margin))
+        return resampled * signal.std(-1, keepdims=True)
 
 
-def _keys(unit_windows: np.ndarray, loudness: np.ndarray) -> np.ndarray:
-    """The keys that windows would have at the class's own loudness."""
+def _keys(unit_windows: np.ndarray, level: np.ndarray) -> np.ndarray:
+    """The keys that windows would have at the class's own level."""
     texture = Texture.of(unit_windows)
-    return texture._replace(loudness=texture.loudness + np.log(loudness)).keys()
+    return texture._replace(level=texture.level + np.log(level)).keys()
 
 
 def _joined(frames: np.ndarray, hop: int) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""Relations between columns that hold in every measured row, and so must hold in new ones."""
