@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from twins import cwgan_networks as parts
 from twins.loop import Batch, Examples, Schedule, Update, adam
-from twins.losses import squared_slopes
+from twins.losses import mean_discrepancy, squared_slopes
 
 BATCH_SIZE = 32
 ADAM = (2e-3, 0.5, 0.9)
@@ -54,7 +54,7 @@ class Twin(nn.Module):
         label, mix = batch["label"], torch.special.ndtr(batch["mix"])[:, None]
         twice = label.repeat(2, 1)
         with torch.no_grad():
-            windows = torch.cat([self.forge(batch)[1], batch["x"]])
+            windows = torch.cat([self.generated(batch)[1], batch["x"]])
             statistics = self.measure(windows, twice)
         fake_scores, real_scores = self.critic(twice, windows, statistics).chunk(2)
         between = [
@@ -66,7 +66,7 @@ class Twin(nn.Module):
 
     def generator_loss(self, batch: Batch) -> Tensor:
         label = batch["label"]
-        features, fake = self.forge(batch)
+        features, fake = self.generated(batch)
         statistics = self.measure(fake, label)
         distance = partial(mean_discrepancy, paired=(label @ label.T).fill_diagonal_(0))
         real_features = self.encoder(self.whitened(batch))
@@ -77,7 +77,7 @@ class Twin(nn.Module):
             - self.critic(label, fake, statistics).mean()
         )
 
-    def forge(self, batch: Batch) -> tuple[Tensor, Tensor]:
+    def generated(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Generated features, and their windows."""
         noise = (batch[name] for name in ("code", "drive", "white", "tonal"))
         features = self.generator(batch["label"], *noise)
@@ -102,14 +102,3 @@ class Twin(nn.Module):
 
 def strengths(features: Tensor) -> Tensor:
     return (features.square().mean(2) + 1e-8).log()
-
-
-def mean_discrepancy(first: Tensor, second: Tensor, paired: Tensor) -> Tensor:
-    rows, mask = torch.cat([first, second]), paired.repeat(2, 2)
-    lengths = rows.square().sum(1)
-    distances = lengths[:, None] + lengths - 2 * rows @ rows.T
-    pairs = mask.sum().clamp(min=1)
-    typical = (distances.detach() * mask).sum() / pairs + 1e-6
-    kernel = sum(torch.exp(distances / (-width * typical)) for width in (0.25, 1.0, 4.0))
-    signs = torch.cat([first.new_ones(len(first)), -first.new_ones(len(second))])
-    return 4 * signs @ (kernel * mask) @ signs / pairs

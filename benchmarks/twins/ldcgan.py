@@ -10,13 +10,14 @@ from torch import Tensor, nn
 
 from twins.layers import Conditional, Conv, pool
 from twins.loop import Batch, Examples, Schedule, Update, adam
-from twins.losses import as_fake, as_real, squared_slopes
+from twins.losses import as_fake, as_real, mean_discrepancy, squared_slopes
 
 WINDOW = CHANNELS, SAMPLES = 3, 72
 BATCH_SIZE, CODE_SIZE, UNITS, WIDTH = 32, 16, 32, 128
 POSITIONS, NOISE_CHANNELS = 24, 8
 ADAM = (1e-3, 0.5, 0.99)
-TRUNK_SAY, SLOPE_PENALTY, REBUILDING_WEIGHT = 0.3, 0.1, 3.0
+TRUNK_WEIGHT, SLOPE_PENALTY, REBUILDING_WEIGHT = 0.3, 0.1, 3.0
+DISCREPANCY_WEIGHT = 3.0
 
 
 class Trunk(nn.Module):
@@ -63,7 +64,7 @@ class Discriminator(nn.Module):
 
     def forward(self, label: Tensor, window: Tensor, rows: Tensor) -> Tensor:
         score = (self.dense(self.trunk(window).mean(1)) * label).sum(1)
-        return TRUNK_SAY * score + self.shortcut(label, rows).squeeze(1)
+        return TRUNK_WEIGHT * score + self.shortcut(label, rows).squeeze(1)
 
 
 class Twin(nn.Module):
@@ -97,7 +98,10 @@ class Twin(nn.Module):
         codes = torch.cat([generator.bend(label, batch["noise"]), generator.first_guess(real)])
         fake, rebuilt = generator(label.repeat(2, 1), codes).chunk(2)
         scores = self.discriminator(label, self.windows(fake) + batch["blur"], fake)
-        return as_real(scores) + REBUILDING_WEIGHT * self.windows(rebuilt - real).square().mean()
+        error = self.windows(rebuilt - real).square().mean()
+        paired = label @ label.T * (1 - torch.eye(len(label), device=label.device))
+        discrepancy = mean_discrepancy(real, fake, paired)
+        return as_real(scores) + REBUILDING_WEIGHT * error + DISCREPANCY_WEIGHT * discrepancy
 
     def windows(self, rows: Tensor) -> Tensor:
         return torch.tensordot(rows, self.axes, 1).mT
