@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 import pytest
-from imblearn.over_sampling import RandomOverSampler
+from imblearn.under_sampling import RandomUnderSampler
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -15,11 +15,11 @@ from rarefault import simulate
 from rarefault.comparison import running
 from rarefault.comparison.splits import strict_splits
 from rarefault.data import Dataset, folds
-from rarefault.diagnosis import AdaptedRecipe, choices
+from rarefault.diagnosis import AdaptedRecipe
 from rarefault.errors import InputError, RarefaultWarning
 
 RARE = "<script>故障"
-QUICK = {"methods": ["oversample"], "classifiers": ["linear"], "folds": 2}
+QUICK = {"methods": ["oversample"], "classifiers": ["linear"], "folds": 2, "jobs": 1}
 
 
 def rows(seed=0, common=100, rare=20, distance=2.0):
@@ -31,13 +31,6 @@ def rows(seed=0, common=100, rare=20, distance=2.0):
 
 def by_name(results, figure="balanced_accuracy"):
     return {row["name"]: row[figure] for row in results["ranking"]}
-
-
-@pytest.fixture(autouse=True)
-def light_default(monkeypatch):
-    """One member of the default ensemble is enough here, and far quicker."""
-    members = choices.default_recipes
-    monkeypatch.setattr(choices, "default_recipes", lambda *options: members(*options)[:1])
 
 
 @pytest.fixture
@@ -72,7 +65,7 @@ def test_the_command_writes_a_report_and_names_a_fit_that_builds_what_was_scored
     monkeypatch.chdir(tmp_path)
     data = rows()
     data.table.assign(state=data.labels).to_csv("my rows.csv", index=False)
-    options = ["--methods", "smote", "--classifiers", "svm", "--folds", 2, "--runs", 2]
+    options = ["--methods", "smote", "--classifiers", "svm", "--folds", 2, "--runs", 2, "--jobs", 1]
 
     outcome = cli("compare", "my rows.csv", "-o", "out", "--label", "state", "--seed", 4, *options)
 
@@ -81,7 +74,7 @@ def test_the_command_writes_a_report_and_names_a_fit_that_builds_what_was_scored
     assert set(by_name(results)) == {"default", "none + svm", "weights + svm", "smote + svm"}
     page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert "&lt;script&gt;故障" in page
-    assert "<script>" not in page
+    assert RARE not in page
     splits, scores = pd.read_csv("out/splits.csv"), pd.read_csv("out/scores.csv")
     assert splits.groupby("seed")["row"].agg(sorted).tolist() == [list(range(120))] * 2
 
@@ -94,8 +87,8 @@ def test_the_command_writes_a_report_and_names_a_fit_that_builds_what_was_scored
             assert cli(*shlex.split(by_name(results, "command")[name])[1:]).code == 0
             test = table.loc[held]
             test.to_csv("test.csv", index=False)
-            said = rarefault.predict("model.rarefault", "test.csv").filter(like="p_").idxmax(axis=1)
-            right.append(("p_" + test["state"]).eq(said.to_numpy()))
+            said = rarefault.predict("model.rarefault", "test.csv")["prediction"]
+            right.append(test["state"].eq(said.to_numpy()))
         scored = scores.set_index(["name", "seed"]).loc[(name, 4), "balanced_accuracy"]
         assert pd.concat(right).groupby(table["state"]).mean().mean() == pytest.approx(scored)
 
@@ -114,15 +107,15 @@ def test_a_generator_is_fitted_once_a_fold_on_training_rows_and_a_failure_stops_
 
 
 def test_a_real_gain_is_shown():
-    """Nearest neighbours cannot take class weights, so only resampling finds the rare class."""
+    """Class weights cannot move one nearest neighbour, so only resampling finds the rare class."""
     results = rarefault.compare(
-        rows(common=400, rare=40),
-        methods={"repeat": RandomOverSampler(random_state=0)},
-        classifiers={"knn": KNeighborsClassifier(41)},
+        rows(common=2000, rare=100),
+        methods={"fewer": RandomUnderSampler(random_state=0)},
+        classifiers={"knn": KNeighborsClassifier(1)},
         folds=2,
     )
-    assert "generator helped: repeat + knn" in results["conclusion"]
-    assert by_name(results, "gain")["repeat + knn"]["low"] > 0
+    assert "generator helped: fewer + knn" in results["conclusion"]
+    assert by_name(results, "gain")["fewer + knn"]["low"] > 0
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -172,6 +165,29 @@ def test_a_run_resumes_and_is_never_served_stale_results(tmp_path, cells):
     assert cells_run(replace(data, table=edited))[1] == everything
 
 
+def test_what_a_worker_with_other_libraries_computed_is_not_kept(tmp_path, monkeypatch):
+    finish = running._finish
+    monkeypatch.setattr(running, "_finish", lambda cell: (*finish(cell)[:2], "older"))
+    assert rarefault.compare(rows(), tmp_path, **QUICK)["ranking"]
+    assert not list(tmp_path.glob("cells/*"))
+    monkeypatch.undo()
+    rarefault.compare(rows(), tmp_path, **QUICK)
+    assert list(tmp_path.glob("cells/*"))
+
+
+def test_abnormal_is_right_only_for_a_fault_that_training_never_held():
+    data, target = rows(distance=6), rows(1, distance=6)
+    odd = target.table.index.isin([*range(25), *range(100, 110)])
+    target.table.loc[odd, ["a", "b"]] = [0, 50]
+    target.info.loc[:19, "label"] = "new"
+    results = rarefault.compare(data, target=target, **QUICK)
+    for name in ("default", "weights + linear"):
+        recalls = by_name(results, "recall_per_class")[name]
+        assert recalls["new"] == 1
+        assert recalls[RARE] <= 0.5
+        assert by_name(results, "false_alarms")[name] >= 5 / 80
+
+
 def test_a_users_own_file_is_not_replaced(tmp_path):
     (tmp_path / "scores.csv").write_text("mine")
     with pytest.raises(InputError, match="not from an earlier comparison"):
@@ -179,22 +195,18 @@ def test_a_users_own_file_is_not_replaced(tmp_path):
     assert (tmp_path / "scores.csv").read_text() == "mine"
 
 
-def test_processes_and_a_cluster_give_the_results_of_one_process():
-    distributed = pytest.importorskip("distributed")
+def test_processes_and_a_cluster_give_the_results_of_one_process(cluster):
     data = simulate.bearing({"healthy": 4, "ball": 4}, seconds=0.3, severity=0.3)
-    options = QUICK | {"classifiers": ["elm"]}
+    options = QUICK | {"classifiers": ["elm"], "jobs": None}
 
     def figures(**where):
-        ranking = rarefault.compare(data, **options, **where)["ranking"]
+        ranking = rarefault.compare(data, **options | where)["ranking"]
         return [row | {"seconds": None} for row in ranking]
 
-    alone = figures()
+    alone = figures(jobs=1)
     assert len(alone) == 4
     assert figures(jobs=2) == alone
-    with distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-    ) as cluster:
-        assert figures(scheduler=cluster.scheduler_address) == alone
+    assert figures(scheduler=cluster) == alone
 
 
 def test_target_labels_score_the_answers_but_choose_nothing(tmp_path, monkeypatch):
@@ -203,7 +215,7 @@ def test_target_labels_score_the_answers_but_choose_nothing(tmp_path, monkeypatc
     data = simulate.bearing(counts, seconds=0.5)
     target = simulate.bearing(counts, seconds=0.5, rpm=1750, seed=1)
     swapped = replace(target, info=target.info.assign(label=target.labels[::-1]))
-    options = {"methods": ["tca"], "classifiers": ["linear"], "folds": 2}
+    options = {"methods": ["tca"], "classifiers": ["linear"], "folds": 2, "jobs": 1}
     true, false, blind = (
         rarefault.compare(data, tmp_path, target=other, **options)
         for other in (target, swapped, target.without_labels())
@@ -225,9 +237,9 @@ def _briefly(fit):
     ("data", "options", "message"),
     [
         (rows(), {"methods": ["smite"]}, "no method 'smite'"),
-        (rows(), {"methods": ["maan"]}, "Give --target"),
+        (rows(), {"methods": ["maan"]}, "Give `target="),
         (rows(), {"classifiers": ["cnn"]}, "no classifier for table data 'cnn'"),
-        (rows(), {"scheduler": "nonsense://"}, "Check --scheduler"),
+        (rows(), {"scheduler": "nonsense://"}, "Check `scheduler="),
         (rows(), {"methods": [object()]}, "has no fit_resample"),
         (rows().without_labels(), {}, "fewer than two classes"),
         (rows(rare=1), {}, "fewer than two classes have examples to hold out"),

@@ -1,11 +1,13 @@
 """rarefault compare"""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
 from rarefault import workflows
 from rarefault.cli import options
+from rarefault.cli.parallel_options import Jobs, Scheduler
 from rarefault.cli.tables import table
 
 COLUMNS = ["name", "balanced_accuracy", "macro_f1", "g_mean", "auc", "false_alarms", "seconds"]
@@ -24,8 +26,10 @@ def command(
     ] = None,
     folds: Annotated[int, Option(min=2, help="Parts to hold out in turn.")] = 3,
     runs: Annotated[int, Option(min=1, help="Repeats, with seeds from --seed up.")] = 1,
-    jobs: Annotated[int, Option(help="Processes on this machine; -1 is one a core.")] = 1,
-    scheduler: Annotated[str | None, Option(help="The address of a Dask cluster to use.")] = None,
+    machine: Annotated[Path | None, Option(help="A machine description, in TOML.")] = None,
+    bearing: Annotated[str | None, Option(help="A bearing number, such as 6205.")] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
     **reading: Any,
@@ -40,6 +44,8 @@ def command(
         folds=folds,
         runs=runs,
         seed=seed,
+        machine=machine,
+        bearing=bearing,
         jobs=jobs,
         scheduler=scheduler,
         **reading,

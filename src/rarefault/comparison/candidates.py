@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from rarefault import adaptation, generators
 from rarefault.classifiers.registry import CLASSIFIERS, ON_WINDOWS
-from rarefault.errors import InputError, check_choice
+from rarefault.data.forms import form_of
+from rarefault.errors import InputError, check_choice, option
 
 Choices = str | Iterable[Any] | Mapping[str, Any]
 
@@ -66,7 +67,7 @@ def line_up(
 
 def _methods(kind: str, methods: Choices | None, has_target: bool) -> dict[str, Any]:
     adapters = list(filter(_is_adapter, adaptation.ADAPTERS))
-    usable = adapters if has_target and kind != "table" else []
+    usable = adapters if has_target and not form_of(kind).tabular else []
     named = _named((usable or USUAL_GENERATORS) if methods is None else methods)
     if named.pop("all", None):
         named = _named([*generators.suited_to(kind), *usable]) | named
@@ -75,7 +76,7 @@ def _methods(kind: str, methods: Choices | None, has_target: bool) -> dict[str, 
             raise InputError(f"The name '{name}' belongs to a rival. Call your method otherwise.")
         if _is_adapter(method) and not usable:
             raise InputError(
-                f"{method} adapts signals to a target. Give --target, or leave it out."
+                f"{method} adapts signals to a target. Give {option('target')}, or leave it out."
             )
         if isinstance(method, str):
             check_choice("method", method, ["all", *RIVALS, *generators.METHODS, *adapters])
@@ -85,7 +86,7 @@ def _methods(kind: str, methods: Choices | None, has_target: bool) -> dict[str, 
 
 
 def _classifiers(kind: str, classifiers: Choices | None) -> dict[str, Any]:
-    usable = [name for name in CLASSIFIERS if kind != "table" or name not in ON_WINDOWS]
+    usable = [name for name in CLASSIFIERS if not form_of(kind).tabular or name not in ON_WINDOWS]
     named = _named(classifiers or USUAL_CLASSIFIERS)
     if named.pop("all", None):
         named = _named(usable) | named

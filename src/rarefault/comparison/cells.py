@@ -1,25 +1,35 @@
 """The unit of work: one method on one split, for all of its classifiers."""
 
 import copy
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from time import perf_counter
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from rarefault import diagnosis
 from rarefault.classifiers import ON_WINDOWS
 from rarefault.comparison.candidates import Candidate
 from rarefault.comparison.splits import Split
-from rarefault.data import encode_labels
-from rarefault.diagnosis import make_recipe
+from rarefault.data import Dataset
+from rarefault.diagnosis.decision import Decision
+from rarefault.diagnosis.health import Assessment, HealthCheck
+from rarefault.diagnosis.training import USUAL_FALSE_ALARMS, train
+from rarefault.errors import InputError
+from rarefault.kinds.recipe import Recipe
+
+# The probabilities of the test examples, and the position of each answer among the classes.
+Answers = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """Answers to a split's test examples, with a column for each class that it trains on."""
+    """Answers to a split's test examples, in terms of `Split.classes`."""
 
     probabilities: np.ndarray
+    picks: np.ndarray
     seconds: float
 
 
@@ -35,9 +45,11 @@ class Failure:
 def run_cell(candidates: list[Candidate], split: Split) -> list[Outcome | Failure]:
     """The candidates share a method, so its generator is fitted once for them all."""
     started = perf_counter()
+    test = split.test.without_labels().remembering()
+    split = replace(split, train=split.train.remembering(), test=test)
     try:
-        recipe = _recipe(candidates[0], split)
-        examples = None if candidates[0].uses_target else _examples(recipe, candidates, split)
+        own = candidates[0].uses_target
+        answer = partial(_of_fitted_model, split) if own else _sharing(candidates, split)
     except Exception as error:  # Users' own methods may raise anything.
         return [Failure.of(error)] * len(candidates)
     shared_seconds = perf_counter() - started
@@ -45,37 +57,58 @@ def run_cell(candidates: list[Candidate], split: Split) -> list[Outcome | Failur
     for candidate in candidates:
         started = perf_counter()
         try:
-            probabilities = _answers(_trained(recipe, candidate, examples, split), split)
-            results.append(Outcome(probabilities, shared_seconds + perf_counter() - started))
+            results.append(Outcome(*answer(candidate), shared_seconds + perf_counter() - started))
         except Exception as error:
             results.append(Failure.of(error))
     return results
 
 
-def _recipe(candidate: Candidate, split: Split) -> Any:
-    options = copy.deepcopy(candidate.options)
-    return make_recipe(split.train.kind, random_state=split.seed, **options)
+def _of_fitted_model(split: Split, candidate: Candidate) -> Answers:
+    """The default and the adaptation methods are fitted by `fit`'s own code."""
+    options = diagnosis.Diagnoser(random_state=split.seed, **candidate.options).get_params(False)
+    model = train(split.train, split.target, options)
+    test = model.schema.require(split.test)
+    assessment = model.check and model.check.assess(test, len(model.classes))
+    assert model.recipe is not None  # There are several classes.
+    return _answers(model.recipe, test, model.decision, assessment)
 
 
-def _examples(recipe: Any, candidates: list[Candidate], split: Split) -> tuple[Any, np.ndarray]:
+def _sharing(candidates: list[Candidate], split: Split) -> Callable[[Candidate], Answers]:
+    """Do once what the classifiers have in common: the examples, and `fit`'s health check.
+
+    `fit` would also calibrate each classifier, which would mean several more generators a fold.
+    """
+    options = copy.deepcopy(candidates[0].options)
+    recipe: Any = diagnosis.make_recipe(split.train.kind, random_state=split.seed, **options)
     X, codes = recipe.examples(split.train)
     if np.ndim(X) == 3 and not any(each.options["classifier"] in ON_WINDOWS for each in candidates):
-        X = recipe.extractor_.rows(X)  # Once, not once a classifier.
-    return X, codes
+        X = recipe.extractor_.rows(X)
+    decision = Decision.among(split.train, ())
+    assessment = _assessment(split, decision)
+
+    def answer(candidate: Candidate) -> Answers:
+        own = copy.copy(recipe)
+        own.classifier = copy.deepcopy(candidate.options["classifier"])
+        return _answers(own.learn(*copy.deepcopy((X, codes))), split.test, decision, assessment)
+
+    return answer
 
 
-def _trained(recipe: Any, candidate: Candidate, examples: Any, split: Split) -> Any:
-    if examples is None:
-        return recipe.fit(split.train, split.target)
-    recipe = copy.copy(recipe)
-    recipe.classifier = copy.deepcopy(candidate.options["classifier"])
-    return recipe.learn(*copy.deepcopy(examples))
+def _assessment(split: Split, decision: Decision) -> Assessment | None:
+    if not decision.healthy.any():
+        return None
+    codes, meanings = decision.codes(split.train.labels), decision.meanings(split.train)
+    try:
+        check = HealthCheck.fit(split.train, codes, meanings, USUAL_FALSE_ALARMS, split.seed)
+    except (InputError, NotImplementedError):
+        return None  # The fold leaves too little healthy data, so the classifier decides.
+    return check.assess(split.test, len(decision.classes))
 
 
-def _answers(recipe: Any, split: Split) -> np.ndarray:
-    probabilities = recipe.probabilities(split.test.without_labels())
+def _answers(
+    recipe: Recipe, test: Dataset, decision: Decision, assessment: Assessment | None
+) -> Answers:
+    probabilities = recipe.probabilities(test)
     if not np.isfinite(probabilities).all():
         raise ValueError("its probabilities are not all finite")
-    classes = encode_labels(split.train.labels, len(split.train))[0]
-    answers = pd.DataFrame(probabilities, columns=recipe.classes_)
-    return answers.reindex(columns=classes, fill_value=0).to_numpy(float)
+    return decision.decide(decision.widened(probabilities, recipe.classes_), assessment)

@@ -10,7 +10,8 @@ import pandas as pd
 from rarefault.comparison.candidates import Candidate
 from rarefault.comparison.cells import Outcome
 from rarefault.comparison.splits import Split
-from rarefault.data import Dataset, encode_labels
+from rarefault.data import Dataset
+from rarefault.diagnosis.decision import ABNORMAL
 from rarefault.evaluation import scores
 from rarefault.evaluation.uncertainty import Estimate, independent_blocks
 
@@ -42,10 +43,15 @@ class Exam:
 
     def __init__(self, examined: Dataset, splits: Sequence[Split]) -> None:
         train = splits[0].train
-        self.trained = encode_labels(train.labels, len(train))[0].tolist()
+        self.trained = splits[0].classes
         self.classes = list(dict.fromkeys([*self.trained, *examined.info["label"].dropna()]))
         healthy = [label for label, meaning in train.meanings().items() if meaning == "healthy"]
         self.healthy = healthy[0] if healthy else None
+        # A target may have faults of its own, to which `abnormal` is the right answer.
+        meanings = examined.meanings()
+        self.new_faults = [
+            label for label in self.classes[len(self.trained) :] if meanings.get(label) != "healthy"
+        ]
         listing = pd.concat([split.listing() for split in splits], ignore_index=True)
         order = listing.columns.intersection(["row", "first_sample"]).tolist()
         self.questions = listing.dropna(subset="label").sort_values(order)
@@ -62,10 +68,15 @@ class Exam:
 
     def mark(self, outcomes: Sequence[Outcome]) -> Standing:
         probabilities = np.vstack([outcome.probabilities for outcome in outcomes])
-        per_seed = self._per_seed(self.questions, probabilities)
+        picks = np.concatenate([outcome.picks for outcome in outcomes])[self.questions.index]
+        truth = self.questions["label"].astype(object)
+        said = pd.Series(np.array(self.trained, object)[picks], truth.index, object)
+        said = said.mask((said == ABNORMAL) & truth.isin(self.new_faults), truth)
+        answered = self.questions.assign(said=said)
+        per_seed = self._per_seed(answered, probabilities)
         without_block = [
-            _means(self._per_seed(self.questions[self.questions["block"] != block], probabilities))
-            for block in self.questions["block"].unique()
+            _means(self._per_seed(answered[answered["block"] != block], probabilities))
+            for block in answered["block"].unique()
         ]
         whole, parts = _means(per_seed).dropna(), pd.DataFrame(without_block)
         estimates = {
@@ -75,12 +86,11 @@ class Exam:
         return Standing(estimates, per_seed)
 
     def _per_seed(self, questions: pd.DataFrame, probabilities: np.ndarray) -> dict[Any, Any]:
-        unknown = len(self.classes) - len(self.trained)  # A target may have classes of its own.
+        unknown = len(self.classes) - len(self.trained)
         per_seed = {}
-        for seed, truth in questions.groupby("seed")["label"]:
-            beliefs = np.pad(probabilities[truth.index], ((0, 0), (0, unknown)))
-            predicted = np.array(self.classes, object)[beliefs.argmax(axis=1)]
-            per_seed[seed] = scores(truth, predicted, beliefs, self.classes, self.healthy)
+        for seed, own in questions.groupby("seed"):
+            beliefs = np.pad(probabilities[own.index], ((0, 0), (0, unknown)))
+            per_seed[seed] = scores(own["label"], own["said"], beliefs, self.classes, self.healthy)
         return per_seed
 
 

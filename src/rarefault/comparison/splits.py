@@ -10,14 +10,15 @@ import pandas as pd
 from rarefault.data import Dataset, Windowing, folds
 from rarefault.data.held_out import held_out_segments, where_possible
 from rarefault.data.splits import NOT_MEASURABLE
+from rarefault.diagnosis.decision import Decision
 from rarefault.errors import InputError, warn
 
-MOST_STRETCHES = 300  # Of a class, which bounds the work on long recordings.
+MOST_SEGMENTS = 300  # Of a class, which bounds the work on long recordings.
 
 
 @dataclass(frozen=True)
 class Split:
-    """`test` holds table rows or short stretches, and `rows` says where each came from.
+    """`test` holds table rows or short segments, and `rows` says where each came from.
 
     `target` is unlabelled. `how` names the kind of split for each class.
     """
@@ -30,10 +31,15 @@ class Split:
     how: dict[Any, str]
     target: Dataset | None = None
 
+    @property
+    def classes(self) -> list[Any]:
+        """The answers that a candidate can give: the labels and, with a healthy one, `abnormal`."""
+        return Decision.among(self.train, ()).classes.tolist()
+
     def listing(self) -> pd.DataFrame:
         """A line for each held-out example."""
         facts = self.test.info.filter(["file", "group", "label", "start", "first_sample"])
-        if self.test.kind != "table":
+        if not self.test.form.tabular:
             facts["samples"] = self.test.lengths
         place = pd.DataFrame({"seed": self.seed, "fold": self.fold, "row": self.rows})
         return pd.concat([place, facts], axis="columns")
@@ -48,21 +54,23 @@ def strict_splits(data: Dataset, count: int, seed: int) -> Iterator[Split]:
             "recordings or rows of the rare classes."
         )
     for number, fold in enumerate(splits):
-        stretches, owners = held_out_segments(fold.test, MOST_STRETCHES)
-        if (kept := _answerable(stretches, fold.train)).any():
-            rows = fold.test_rows[owners[kept]]
-            yield Split(seed, number, fold.train, stretches.take(kept), rows, fold.how)
+        segments, recordings = held_out_segments(fold.test, MOST_SEGMENTS)
+        if (kept := _answerable(segments, fold.train)).any():
+            rows = fold.test_rows[recordings[kept]]
+            yield Split(seed, number, fold.train, segments.take(kept), rows, fold.how)
 
 
 def random_splits(data: Dataset, count: int, seed: int) -> Iterator[Split]:
     """The usual mistake: cut first, then deal the pieces out at random within each class."""
-    stretches, owners = held_out_segments(data, MOST_STRETCHES)
-    shuffled = stretches.info["label"].sample(frac=1, random_state=seed)
+    segments, recordings = held_out_segments(data, MOST_SEGMENTS)
+    shuffled = segments.info["label"].sample(frac=1, random_state=seed)
     classes = shuffled.groupby(shuffled)
     parts = (classes.cumcount() % count).where(classes.transform("size") > 1).sort_index()
     for number in range(count):
         if (held := parts.eq(number).to_numpy()).any():
-            yield Split(seed, number, stretches.take(~held), stretches.take(held), owners[held], {})
+            yield Split(
+                seed, number, segments.take(~held), segments.take(held), recordings[held], {}
+            )
 
 
 def target_splits(data: Dataset, target: Dataset, count: int, seed: int) -> Iterator[Split]:
@@ -70,18 +78,20 @@ def target_splits(data: Dataset, target: Dataset, count: int, seed: int) -> Iter
 
     Each target recording is divided in time, or goes whole to a random part where it is short.
     """
-    stretches, owners = held_out_segments(target.without_labels(), MOST_STRETCHES)
-    if len(stretches) < 2:
+    segments, recordings = held_out_segments(target.without_labels(), MOST_SEGMENTS)
+    if len(segments) < 2:
         raise InputError("The target is too short to adapt on one part and test on another.")
-    position = pd.Series(owners).groupby(owners).cumcount().to_numpy()
+    position = pd.Series(recordings).groupby(recordings).cumcount().to_numpy()
     first_part = np.random.default_rng(seed).permutation(len(target))
-    parts = (first_part[owners] + position * count // np.bincount(owners)[owners]) % count
+    parts = (
+        first_part[recordings] + position * count // np.bincount(recordings)[recordings]
+    ) % count
     for number in np.unique(parts).tolist():
         held = parts == number
-        test, unlabelled = stretches.take(held), stretches.take(~held)
+        test, unlabelled = segments.take(held), segments.take(~held)
         if target.labels is not None:
-            test = replace(test, info=test.info.assign(label=target.labels[owners[held]]))
-        yield Split(seed, number, data, test, owners[held], {}, unlabelled)
+            test = replace(test, info=test.info.assign(label=target.labels[recordings[held]]))
+        yield Split(seed, number, data, test, recordings[held], {}, unlabelled)
 
 
 def _answerable(test: Dataset, train: Dataset) -> np.ndarray:

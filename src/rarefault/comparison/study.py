@@ -13,7 +13,7 @@ from rarefault.comparison.conclusion import conclude, conclude_on_target
 from rarefault.comparison.ranking import FIGURES, Exam, Standing, challengers_gains
 from rarefault.comparison.running import Results, Runner
 from rarefault.comparison.splits import Split, random_splits, strict_splits, target_splits
-from rarefault.data import Dataset, encode_labels
+from rarefault.data import Dataset
 from rarefault.errors import InputError
 from rarefault.evaluation import shortcuts
 
@@ -55,7 +55,7 @@ def study(
         {"name": each.name, "command": command(each)}
         | (standings[each].facts() if standings else {})
         | {"gain": asdict(gains[each]) if each in gains else None}
-        | _behaviour(outcomes[each], outcomes, data)
+        | _behaviour(outcomes[each], outcomes, splits[0].classes)
         for each in outcomes
     ]
     return {
@@ -88,9 +88,8 @@ def _sorted_out(results: Results) -> tuple[Outcomes, list[dict[str, str]]]:
     return outcomes, failures
 
 
-def _behaviour(own: list[Outcome], everyone: Outcomes, data: Dataset) -> dict[str, Any]:
+def _behaviour(own: list[Outcome], everyone: Outcomes, classes: list[Any]) -> dict[str, Any]:
     """What can be said of a candidate without labels."""
-    classes = encode_labels(data.labels, len(data))[0]
     picks = _picks(own)
     others = [np.mean(_picks(other) == picks) for other in everyone.values() if other is not own]
     shares = np.bincount(picks, minlength=len(classes)) / len(picks)
@@ -102,7 +101,7 @@ def _behaviour(own: list[Outcome], everyone: Outcomes, data: Dataset) -> dict[st
 
 
 def _picks(outcomes: list[Outcome]) -> np.ndarray:
-    return np.concatenate([outcome.probabilities.argmax(axis=1) for outcome in outcomes])
+    return np.concatenate([outcome.picks for outcome in outcomes])
 
 
 def _flattery(

@@ -8,13 +8,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from rarefault import io
 from rarefault.comparison.candidates import Candidate, Choices, line_up
 from rarefault.comparison.running import Runner
 from rarefault.comparison.study import study
 from rarefault.data import Dataset, encode_labels
 from rarefault.diagnosis import InputSchema
-from rarefault.errors import InputError, warn
+from rarefault.diagnosis.training_data import described, without_bad_recordings
+from rarefault.errors import InputError, option, warn
+from rarefault.kinds.sensors import SensorCheck
 from rarefault.report import check_report_folder, plain
 from rarefault.report.compare import compare_report
 from rarefault.storage.atomic import PathLike, check_output
@@ -33,7 +37,9 @@ def compare(
     folds: int = 3,
     runs: int = 1,
     seed: int = 0,
-    jobs: int = 1,
+    machine: Any = None,
+    bearing: str | None = None,
+    jobs: int | None = None,
     scheduler: str | None = None,
     **reading: Any,
 ) -> dict[str, Any]:
@@ -41,14 +47,16 @@ def compare(
 
     `methods` are names or objects with `fit_resample`, and `classifiers` names or scikit-learn
     classifiers; a dict gives them names. `runs` repeats all `folds` with seeds from `seed` up.
+    `machine` and `bearing` are as in `fit`, and `jobs` is all cores unless the work is short.
     `reading` holds options of `rarefault.load`. A run into the same folder resumes.
     """
     if folds < 2 or runs < 1 or jobs == 0:
         raise InputError(
             "Give two or more folds, one or more runs, and a number of jobs other than 0."
         )
-    command = partial(_fit_command, data, target, reading | {"seed": seed or None})
-    labelled = _labelled(data, reading)
+    given = reading | {"machine": machine, "bearing": bearing, "seed": seed or None}
+    command = partial(_fit_command, data, target, given)
+    labelled = _labelled(described(_real(data, reading), machine, bearing), seed)
     other = None if target is None else _target(target, labelled, reading)
     sources = [*labelled.sources, *(other.sources if other else ())]
     folder = None if output is None else Path(output)
@@ -61,6 +69,7 @@ def compare(
     splits = found.pop("splits")
     results = plain(found | {"folds": splits["fold"].nunique(), "runs": runs, "seed": seed})
     if folder:
+        (folder / "cells").mkdir(parents=True, exist_ok=True)  # It marks the folder as ours.
         io.write_table(splits, folder / "splits.csv", sources)
         io.write_table(found["per_seed"], folder / "scores.csv", sources)
         compare_report(results).write(folder, results, sources)
@@ -75,15 +84,18 @@ def _check_folder(folder: Path, sources: list[Path]) -> None:
             raise InputError(f"{file} is not from an earlier comparison. Choose another folder.")
 
 
-def _labelled(source: Source, reading: Mapping[str, Any]) -> Dataset:
-    data = _real(source, reading)
+def _labelled(data: Dataset, seed: int) -> Dataset:
+    """The examples that `fit` would learn from."""
     if data.labels is None or len(encode_labels(data.labels, len(data))[0]) < 2:
         name = data.sources[0] if data.sources else "The data"
         raise InputError(
             f"{name} holds fewer than two classes, so there is nothing to compare. Name the "
-            "column of labels with --label."
+            f"column of labels with {option('label')}."
         )
-    return InputSchema.fit(data).require(data)
+    data = InputSchema.fit(data).require(data)
+    if data.form.tabular:
+        return data
+    return without_bad_recordings(data, SensorCheck.fit(data, np.random.default_rng(seed)))
 
 
 def _target(source: Source, data: Dataset, reading: dict[str, Any]) -> Dataset:
@@ -103,15 +115,18 @@ def _fit_command(
     """None for a candidate that only Python can build."""
     if not candidate.built_in:
         return None
-    words = ["rarefault", "fit", _named(data, "DATA"), "-o", "model.rarefault"]
+    words = ["rarefault", "fit", _typed(data, "DATA"), "-o", "model.rarefault"]
     if target is not None and candidate.uses_target:
-        words += ["--target", _named(target, "TARGET")]
+        words += ["--target", _typed(target, "TARGET")]
     for name, value in {**candidate.options, **options}.items():
         flag = f"--{name.replace('_', '-')}"
         if value is not None and value is not False:
-            words += [flag] if value is True else [flag, str(value)]
+            words += [flag] if value is True else [flag, _typed(value, name.upper())]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
-def _named(source: Source, placeholder: str) -> str:
-    return placeholder if isinstance(source, Dataset) else os.fspath(source)
+def _typed(value: Any, placeholder: str) -> str:
+    """A value as it would be typed, or the placeholder for one that exists only in Python."""
+    if isinstance(value, list | tuple):
+        return ",".join(map(str, value))
+    return str(value) if isinstance(value, str | os.PathLike | int | float) else placeholder
