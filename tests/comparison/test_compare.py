@@ -17,6 +17,9 @@ from rarefault.comparison.splits import strict_splits
 from rarefault.data import Dataset, folds
 from rarefault.diagnosis import AdaptedRecipe
 from rarefault.errors import InputError, RarefaultWarning
+from rarefault.kinds import kind_of
+
+pytestmark = pytest.mark.slow
 
 RARE = "<script>故障"
 QUICK = {"methods": ["oversample"], "classifiers": ["linear"], "folds": 2, "jobs": 1}
@@ -31,6 +34,14 @@ def rows(seed=0, common=100, rare=20, distance=2.0):
 
 def by_name(results, figure="balanced_accuracy"):
     return {row["name"]: row[figure] for row in results["ranking"]}
+
+
+@pytest.fixture(autouse=True)
+def light_default(monkeypatch):
+    """One member of a table's default ensemble is enough here, and far quicker."""
+    table = type(kind_of("table"))
+    members = table.recipes
+    monkeypatch.setattr(table, "recipes", lambda *options: members(*options)[:1])
 
 
 @pytest.fixture

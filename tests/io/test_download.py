@@ -3,6 +3,7 @@
 import shutil
 import sys
 import zipfile
+from types import SimpleNamespace
 
 import bearing_datasets
 import numpy as np
@@ -15,6 +16,7 @@ from scipy.io import savemat
 import rarefault
 from rarefault import io
 from rarefault.errors import RarefaultWarning
+from rarefault.io import public_sets
 
 WAVE = np.sin(np.arange(64))
 RUNS = {
@@ -171,3 +173,17 @@ def test_the_peak_of_a_speed_cycle_is_not_given_as_the_speed(root, tmp_path):
     info = downloaded(tmp_path)
     assert info["speed_profile"].tolist() == ["varying", "constant"]
     np.testing.assert_array_equal(info["rpm"], [np.nan, 1000])
+
+
+def test_a_fault_in_a_second_sensors_other_bearing_does_not_get_the_firsts_orders(tmp_path):
+    places = {"motor_bearing_de": 3.58, "motor_bearing_nde": 3.05}
+    signals = pd.DataFrame(
+        {"recording_id": faulty, "fault_location": faulty, "channel": place, "bpfo": order}
+        | {"sensor_location": place, "fault_type": "outer", "fs": 1, "n_samples": 1, "signal_id": 1}
+        for faulty in places
+        for place, order in places.items()
+    )
+    source = SimpleNamespace(metadata=lambda: signals, signal=lambda *_, **__: WAVE)
+    with pytest.warns(RarefaultWarning, match="in another bearing"):
+        manifest = public_sets.export(source, ",".join(places), tmp_path)
+    assert manifest[["recording_id", "bpfo"]].to_numpy().tolist() == [["motor_bearing_de", 3.58]]

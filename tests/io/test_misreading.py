@@ -293,3 +293,18 @@ def test_awkward_files(shared, name, options, right):
         data = io.load(shared / "awkward" / name, **options)
         assert (data.numbers("rate")[0], data.lengths[0]) == right[:2]
         np.testing.assert_allclose(np.abs(data.signals[0]).max(axis=1), right[2], rtol=1e-3)
+
+
+def test_an_lvm_header_runs_no_code(tmp_path):
+    """lvm-read passed these values to `eval` up to version 1.23."""
+    lvm(tmp_path / "a.lvm", {"X0": f"open({str(tmp_path / 'sprung')!r}, 'w')"})
+    with pytest.raises(InputError, match="cannot be read"):
+        io.load(tmp_path / "a.lvm")
+    assert not (tmp_path / "sprung").exists()
+
+
+def test_an_lvm_file_with_commas_and_a_comment_on_one_row(tmp_path):
+    lvm(tmp_path / "a.lvm", {})
+    text = (tmp_path / "a.lvm").read_text().replace("\t", ",").replace("Tab", "Comma")
+    (tmp_path / "a.lvm").write_text(text.rstrip() + ",stopped here\n")
+    np.testing.assert_array_equal(io.load(tmp_path / "a.lvm").signals[0], [WAVE])

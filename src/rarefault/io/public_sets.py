@@ -107,7 +107,7 @@ def _usable(signals: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     if recordings[["fs", "n_samples"]].nunique().gt(1).any(axis=None):
         raise InputError(f"{', '.join(names)} differ in rate or length. Choose fewer channels.")
     keep = recordings["channel"].transform("size") == len(names)
-    keep &= ~chosen["recording_id"].isin(_with_fault_elsewhere(chosen))
+    keep &= ~chosen["recording_id"].isin(_with_fault_elsewhere(chosen, names[0]))
     if not keep.any():
         raise InputError(f"No recording has all of {', '.join(names)}. Choose fewer channels.")
     if left_out := signals["recording_id"].nunique() - chosen[keep]["recording_id"].nunique():
@@ -118,10 +118,13 @@ def _usable(signals: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     return chosen[keep]
 
 
-def _with_fault_elsewhere(signals: pd.DataFrame) -> pd.Index:
-    """The recordings whose faulty bearing has no chosen sensor, and so has other orders."""
+def _with_fault_elsewhere(signals: pd.DataFrame, first: str) -> pd.Index:
+    """The recordings whose faulty bearing would not show the orders of the `first` channel's."""
     from bearing_datasets.schema import at_fault
 
+    if "bpfo" in signals:
+        orders = signals[signals["channel"] == first].set_index("recording_id")["bpfo"]
+        signals = signals[signals["bpfo"] == signals["recording_id"].map(orders)]
     # Several faults, and their places, are joined with + in the same order.
     joined = ["fault_type", "fault_location"]
     placed = signals[signals["fault_location"] != "unknown"]
