@@ -104,14 +104,17 @@ def test_the_command_writes_a_report_and_names_a_fit_that_builds_what_was_scored
         assert pd.concat(right).groupby(table["state"]).mean().mean() == pytest.approx(scored)
 
 
-def test_a_generator_is_fitted_once_a_fold_on_training_rows_and_a_failure_stops_nothing():
+def test_classifiers_share_a_generator_fitted_on_training_rows_and_a_failure_stops_nothing():
     data, Witness.seen = rows(), []
     classifiers = ["linear", LinearDiscriminantAnalysis()]
     results = rarefault.compare(
         data, methods=[Witness(), Broken()], classifiers=classifiers, folds=2
     )
-    for seen, fold in zip(Witness.seen, folds(data, 2), strict=True):
-        np.testing.assert_array_equal(seen, fold.train.table)
+    # As in `fit`, it sees the training rows, and then part of them for the calibration.
+    pairs = zip(Witness.seen[::2], Witness.seen[1::2], strict=True)
+    for (whole, part), fold in zip(pairs, folds(data, 2), strict=True):
+        np.testing.assert_array_equal(whole, fold.train.table)
+        assert set(part[:, 0]) < set(whole[:, 0])
     assert [failure["cause"] for failure in results["failed"]] == ["RuntimeError: out of luck"] * 2
     assert by_name(results)["Witness + LinearDiscriminantAnalysis"] > 0.7
     assert by_name(results, "command")["Witness + linear"] is None
@@ -192,7 +195,7 @@ def test_abnormal_is_right_only_for_a_fault_that_training_never_held():
     target.table.loc[odd, ["a", "b"]] = [0, 50]
     target.info.loc[:19, "label"] = "new"
     results = rarefault.compare(data, target=target, **QUICK)
-    for name in ("default", "weights + linear"):
+    for name in ("none + linear", "weights + linear"):
         recalls = by_name(results, "recall_per_class")[name]
         assert recalls["new"] == 1
         assert recalls[RARE] <= 0.5

@@ -1,19 +1,19 @@
 """The unit of work: one method on one split, for all of its classifiers."""
 
-import copy
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from time import perf_counter
-from typing import Any
 
 import numpy as np
 
 from rarefault import diagnosis
 from rarefault.classifiers import ON_WINDOWS
 from rarefault.comparison.candidates import Candidate
+from rarefault.comparison.sharing import SharedExamples, SharingRecipe
 from rarefault.comparison.splits import Split
-from rarefault.data import Dataset
+from rarefault.data import Dataset, folds
+from rarefault.diagnosis.choices import as_ensemble
 from rarefault.diagnosis.decision import Decision
 from rarefault.diagnosis.health import Assessment, HealthCheck
 from rarefault.diagnosis.training import USUAL_FALSE_ALARMS, train
@@ -43,7 +43,7 @@ class Failure:
 
 
 def run_cell(candidates: list[Candidate], split: Split) -> list[Outcome | Failure]:
-    """The candidates share a method, so its generator is fitted once for them all."""
+    """The candidates share a method, so they share what its generator makes."""
     started = perf_counter()
     test = split.test.without_labels().remembering()
     split = replace(split, train=split.train.remembering(), test=test)
@@ -74,22 +74,21 @@ def _of_fitted_model(split: Split, candidate: Candidate) -> Answers:
 
 
 def _sharing(candidates: list[Candidate], split: Split) -> Callable[[Candidate], Answers]:
-    """Do once what the classifiers have in common: the examples, and `fit`'s health check.
-
-    `fit` would also calibrate each classifier, which would mean several more generators a fold.
-    """
-    options = copy.deepcopy(candidates[0].options)
-    recipe: Any = diagnosis.make_recipe(split.train.kind, random_state=split.seed, **options)
-    X, codes = recipe.examples(split.train)
-    if np.ndim(X) == 3 and not any(each.options["classifier"] in ON_WINDOWS for each in candidates):
-        X = recipe.extractor_.rows(X)
+    """Take `fit`'s steps, but do once what the classifiers have in common."""
     decision = Decision.among(split.train, ())
     assessment = _assessment(split, decision)
+    inner_folds = folds(split.train, seed=split.seed)
+    as_rows = not any(each.options["classifier"] in ON_WINDOWS for each in candidates)
+    examples = SharedExamples(candidates[0].options["augment"], split.seed, as_rows)
+    examples.of(split.train)
 
     def answer(candidate: Candidate) -> Answers:
-        own = copy.copy(recipe)
-        own.classifier = copy.deepcopy(candidate.options["classifier"])
-        return _answers(own.learn(*copy.deepcopy((X, codes))), split.test, decision, assessment)
+        recipe = SharingRecipe(examples, candidate.options["classifier"])
+        if assessment is None:  # Calibration can change an answer only beside the health check.
+            return _answers(recipe.fit(split.train), split.test, decision, None)
+        calibrated = as_ensemble(recipe, False, split.seed)
+        calibrated.fit_and_test(split.train, None, inner_folds)
+        return _answers(calibrated, split.test, decision, assessment)
 
     return answer
 
