@@ -42,7 +42,8 @@ def test_the_measured_speed_tells_a_rotor_bar_from_an_oscillating_load():
     broken = analyze_currents(currents([eccentricity, (50.03 - 2.06, 0.02)]), RATE, NAMEPLATE)
     assert broken.rpm == pytest.approx(1470, abs=1)
     assert (broken.findings[0].severity, broken.findings[0].confidence) == ("severe", 0.95)
-    assert not analyze_currents(currents([eccentricity, (46.5, 0.02)]), RATE, NAMEPLATE).findings
+    pulsing = analyze_currents(currents([eccentricity, (46.5, 0.02)]), RATE, NAMEPLATE)
+    assert not pulsing.findings and "-34 dB at 46.5 Hz" in pulsing.unchecked["rotor_bar"]
 
 
 def test_a_driven_shafts_sidebands_are_no_rotor_bar():

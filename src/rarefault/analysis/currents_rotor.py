@@ -61,7 +61,19 @@ def check_rotor(spectrum: CurrentSpectrum, machine: Machine) -> RotorCheck:
             continue
         finding = _finding(spectrum, spacing, level, measured=measured)
         return RotorCheck(finding, 60 * speed, "")
-    return RotorCheck(None, 60 * speed, unchecked)
+    return RotorCheck(None, 60 * speed, unchecked or _stray_sideband(spectrum))
+
+
+def _stray_sideband(spectrum: CurrentSpectrum) -> str:
+    """The slip that ruled it out may be wrong, so the rotor is not cleared."""
+    beside = spectrum.supply * (1 - 2 * np.array(ANY_SLIP))
+    for place, level in spectrum.lines(beside[1], beside[0])[:1]:
+        if level > CLEARED_BELOW:
+            return (
+                f"a sideband of {level:.0f} dB at {place:.1f} Hz does not fit the motor's speed, "
+                "and may come from an oscillating load"
+            )
+    return ""
 
 
 def _measured_slip(spectrum: CurrentSpectrum, pairs: int, highest: float) -> float:

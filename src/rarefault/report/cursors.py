@@ -8,7 +8,7 @@ import numpy as np
 
 from rarefault.analysis import Analysis, Finding
 from rarefault.report.excerpts import Excerpt
-from rarefault.report.figure import Plot
+from rarefault.report.figure import Plot, Tone
 
 SHAFT_HARMONICS, PART_HARMONICS = 10, 3
 
@@ -38,7 +38,7 @@ class Cursors:
     def findings(self, plot: Plot, findings: Iterable[Finding]) -> None:
         for number, finding in enumerate(findings):
             lines, sidebands = self.places(finding)
-            tone = "bad" if number == 0 else "warning"
+            tone: Tone = "bad" if number == 0 else "warning"
             plot.cursors(finding.title, lines, tone=tone)
             if len(sidebands):
                 plot.cursors("its sidebands", sidebands, tone=tone, minor=True)
@@ -76,6 +76,6 @@ class Cursors:
         if math.isfinite(self.shaft):
             multiples = np.array(list(harmonics))
             labels = [f"{multiple:g} × {name}" for multiple in multiples]
-            tone = "muted" if order == 1 else None
+            tone: Tone | None = "muted" if order == 1 else None
             places = multiples * order * self.shaft
             plot.cursors(name, places, labels, tone=tone, shown=shown, minor=True)

@@ -37,13 +37,13 @@ class Excerpt:
             steps = np.linspace(0, total, len(analysis.speeds))
             speeds = np.interp(np.linspace(first, first + length, 256), steps, analysis.speeds)
             rpm = float(speeds.mean())
+        stated = recording.info["unit"].iloc[0] if "unit" in recording.info else ""
+        stated = stated if isinstance(stated, str) else ""
         return cls(
             np.asarray(whole[:, first : first + length], float),
             rate,
             list(recording.channels or channel_names(len(whole))),
-            np.resize(
-                [unit.strip() for unit in _unit_of(recording).split(",")], len(whole)
-            ).tolist(),
+            np.resize([unit.strip() for unit in stated.split(",")], len(whole)).tolist(),
             part if length < total else "",
             rpm,
             speeds,
@@ -71,7 +71,3 @@ class Excerpt:
 
 def usual_rpm(analysis: Analysis) -> float:
     return analysis.rpm if analysis.rpm > 0 else analysis.machine.rpm or math.nan
-
-
-def _unit_of(recording: Dataset) -> str:
-    return str(recording.info.reindex(columns=["unit"])["unit"].astype("str").fillna("").iloc[0])

@@ -119,7 +119,8 @@ def heatmap(
     for name, places in zip(("yaxis", "xaxis"), axes, strict=True):
         if are_times(places):
             layout[name] |= {"type": "date", "hoverformat": "%Y-%m-%d %H:%M"}
-    return Plot(title, [trace], layout, **{"height": 320} | look)
+    look.setdefault("height", 320)
+    return Plot(title, [trace], layout, **look)
 
 
 def scatter(clouds: Named, title: str, xlabel: str = "", ylabel: str = "", **look: Any) -> Plot:
@@ -130,7 +131,8 @@ def scatter(clouds: Named, title: str, xlabel: str = "", ylabel: str = "", **loo
         across, up = np.random.default_rng(0).permutation(pairs)[:MOST_POINTS].T
         style = {"mode": "markers", "marker": {"color": colour, "size": 5, "opacity": 0.6}}
         traces.append({"name": literal(name), "x": packed(across), "y": packed(up), **style})
-    return Plot(title, traces, _axes(xlabel, ylabel), **{"height": 330} | look)
+    look.setdefault("height", 330)
+    return Plot(title, traces, _axes(xlabel, ylabel), **look)
 
 
 def bars(
@@ -159,7 +161,8 @@ def bars(
         {"text": f"{literal(name)}: {value:.4g}", "y": row - 0.16, **above_bar}
         for row, (name, value) in enumerate(values.items())
     ]
-    return Plot(title, [trace], layout, **{"height": 70 + 36 * len(values)} | look)
+    look.setdefault("height", 70 + 36 * len(values))
+    return Plot(title, [trace], layout, **look)
 
 
 def outline(curve: np.ndarray, points: int = MOST_POINTS) -> np.ndarray:

@@ -20,6 +20,8 @@ from rarefault.simulate.options import Counts, listed_labels, require_positive, 
 from rarefault.simulate.vibration import record_vibration
 from rarefault.storage.atomic import PathLike
 
+MOTOR_COLUMNS = {"rpm", "supply", "poles"}
+
 
 def rotating(
     counts: Counts = 2,
@@ -92,8 +94,8 @@ def induction(
         faults, load = dict.fromkeys(_faults(label), severity), rng.uniform(0.5, 1)
         options = {"seconds": seconds, "rate": rate, "noise": noise}
         signals.append(record_currents(machine, faults, load=load, seed=individual, **options))
-        stated = manifest_facts(machine)
-        facts = {key: stated[key] for key in ("rpm", "supply", "poles") if key in stated}
+        stated = manifest_facts(machine).items()
+        facts = {key: value for key, value in stated if key in MOTOR_COLUMNS}
         facts |= {"rate": float(rate), "unit": "A", "true_rpm": loaded_rpm(machine, load)}
         rows.append(_named(label, individual) | facts)
     return Dataset("current", pd.DataFrame(rows), signals=signals, channels=("ia", "ib", "ic"))

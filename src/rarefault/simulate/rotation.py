@@ -21,7 +21,8 @@ class Rotation:
         cls, speeds: ArrayLike, samples: int, rate: float, rng: np.random.Generator
     ) -> "Rotation":
         """At one speed in Hz, or changing evenly from the first of two to the second."""
-        speed = np.linspace(*np.resize(speeds, 2), samples)
+        first, last = np.resize(speeds, 2)
+        speed = np.linspace(first, last, samples)
         wander = drift(samples, WANDER_SECONDS * rate, rng)
         speed *= 1 + WANDER * (wander - wander.mean())
         # Two turns make a whole cycle of a half-order tone.
