@@ -68,7 +68,7 @@ def _of_fitted_model(split: Split, candidate: Candidate) -> Answers:
     options = diagnosis.Diagnoser(random_state=split.seed, **candidate.options).get_params(False)
     model = train(split.train, split.target, options)
     test = model.schema.require(split.test)
-    assessment = model.check and model.check.assess(test, len(model.classes))
+    assessment = model.check.assess(test, len(model.classes)) if model.check else None
     assert model.recipe is not None  # There are several classes.
     return _answers(model.recipe, test, model.decision, assessment)
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import IO
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -27,18 +28,12 @@ def read(path: Path, request: Request) -> list[Channel]:
 
 def read_archive(path: Path) -> dict[str, np.ndarray]:
     guards.check_archive(path)
-    with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-        for member in archive.zip.namelist():
-            with archive.zip.open(member) as stream:
+    with ZipFile(path) as members:
+        for name in members.namelist():
+            with members.open(name) as stream:
                 _refuse_objects(stream)
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
         return dict(archive)
-
-
-def read_shape(path: Path) -> tuple[int, ...]:
-    """The shape of an NPY file's array, which is not read."""
-    with path.open("rb") as file:
-        _refuse_objects(file)
-    return np.lib.format.open_memmap(path, "r").shape
 
 
 def read_array(path: Path) -> np.ndarray:
