@@ -48,7 +48,7 @@ def test_bad_files_are_marked_while_the_rest_are_answered(cli, rig, tmp_path):
     assert done.code == 1
     assert answers["file"].tolist() == ["gone.npy", "a.npy", "dead.npy"]
     assert answers["prediction"].tolist() == ["", "outer", ""]
-    assert "outer race" in answers["reason"][1]
+    assert "outer-race" in answers["reason"][1]
     assert "Envelope spectrum" in (tmp_path / "r/report.html").read_text(encoding="utf-8")
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from rarefault import io
 from rarefault.data import Dataset, form_of, match_channels
 from rarefault.errors import InputError, option
+from rarefault.kinds.base import UsualFacts, kind_of
 from rarefault.machine import Machine
 from rarefault.signal.numerics import is_finite
 from rarefault.signal.resampling import same_rate
@@ -31,6 +32,7 @@ class InputSchema(Stored):
     shortest_share: float = 0.5  # Of the shortest operation in training. Less is cut off.
 
     machine: dict[str, Any] | None = None  # The description that training was given.
+    facts: UsualFacts | None = None
 
     @classmethod
     def fit(cls, data: Dataset) -> Self:
@@ -49,6 +51,7 @@ class InputSchema(Stored):
             shortest,
             rate,
             machine=data.machine and data.machine.to_dict(),
+            facts=kind_of(data.kind).fit_usual_facts(data),
         )
 
     def conform(self, data: Dataset) -> tuple[Dataset, np.ndarray]:
@@ -74,7 +77,8 @@ class InputSchema(Stored):
             except InputError as error:
                 problems[row] = str(error)
         info = data.info.assign(unit=self.unit) if self.unit else data.info
-        return replace(data, info=info, signals=signals, channels=self.channels), problems
+        data = replace(data, info=info, signals=signals, channels=self.channels)
+        return self.facts.complete(data, problems) if self.facts else data, problems
 
     def require(self, data: Dataset) -> Dataset:
         """The same for data to learn from, in which every example must be of use."""

@@ -18,7 +18,6 @@ from rarefault.diagnosis.schema import InputSchema
 from rarefault.diagnosis.summary import alarm_note
 from rarefault.errors import InputError, check_choice, option, warn
 from rarefault.evaluation import shortcuts
-from rarefault.kinds import Kind, kind_of
 from rarefault.kinds.sensors import SensorCheck
 from rarefault.machine import fault_names
 
@@ -61,8 +60,6 @@ def train(data: Dataset, target: Dataset | None, options: dict[str, Any]) -> Mod
             f"{option('false_alarms')} needs to know which label is healthy. "
             f"Give {option('healthy')}."
         )
-    if data.form.rotating and type(kind_of(data.kind)).fit_baseline is Kind.fit_baseline:
-        checking, stated = False, True  # TRANSITION
 
     def check_of(part: Dataset, measured: int | None = None) -> HealthCheck:
         codes, share = decision.codes(part.labels), rate or USUAL_FALSE_ALARMS
@@ -74,10 +71,6 @@ def train(data: Dataset, target: Dataset | None, options: dict[str, Any]) -> Mod
         most = max(SEGMENTS_A_CLASS, examples_needed(rate) if rate else 0)
         if tested := ensemble.fit_and_test(data, target, splits, most):
             held_out = validation.validate(decision, *tested, check_of if checking else None, rate)
-    if not checking and not several and not unseen:  # TRANSITION
-        from rarefault.diagnosis.detector import Detector
-
-        ensemble = Detector(rate or 0.01, seed).fit(data)
     check = check_of(_with_guesses(data, target, ensemble), len(data)) if checking else None
 
     alarms = facts.of_false_alarms(check, held_out, rate, USUAL_FALSE_ALARMS)

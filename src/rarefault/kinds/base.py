@@ -9,11 +9,20 @@ import pandas as pd
 from rarefault.data import Dataset, Form, Windowing, channel_names, form_of
 from rarefault.errors import InputError
 from rarefault.kinds.baseline import Baseline, Measurements, Resemblance
+from rarefault.storage.stored import Stored
 
 if TYPE_CHECKING:
     from rarefault.kinds.extractor import FeatureExtractor
     from rarefault.kinds.recipe import Recipe
     from rarefault.kinds.spaces import FeatureSpace
+
+
+class UsualFacts(Stored):
+    """What training knew of the machine, for examples that do not state it."""
+
+    def complete(self, data: Dataset, problems: np.ndarray) -> Dataset:
+        """The data with those facts. What cannot be completed gets an entry in `problems`."""
+        raise NotImplementedError
 
 
 class Kind(Form):
@@ -76,6 +85,9 @@ class Kind(Form):
 
         learners = RidgeDiscriminant(), KernelRidge(2, 0.3), Trees()
         return [FeatureRecipe("features", learner, random_state) for learner in learners]
+
+    def fit_usual_facts(self, data: Dataset) -> UsualFacts | None:
+        return None
 
     def measure(self, data: Dataset) -> Measurements:
         """A row for each example, which depends on that example alone. Nothing is fitted."""

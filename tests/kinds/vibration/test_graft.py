@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rarefault import simulate
+from rarefault import analysis, simulate
 from rarefault.errors import InputError
-from rarefault.kinds.vibration.combs import CombSearch
 from rarefault.kinds.vibration.graft import graft
+from rarefault.kinds.vibration.measuring import machines
 
 
 @pytest.fixture(scope="module")
@@ -18,6 +18,10 @@ def grafted(data, faults=("outer", "ball"), per_class=3):
     return graft(data, faults, per_class, np.random.default_rng(0))
 
 
+def measured(data):
+    return [analysis.measure(x, 12_000, machines(data)[0]) for x in data.signals]
+
+
 def test_new_recordings_are_marked_and_stay_in_their_hosts_group(data):
     made = grafted(data)
     assert made.labels.tolist() == made.info["fault"].tolist() == ["outer"] * 3 + ["ball"] * 3
@@ -25,13 +29,20 @@ def test_new_recordings_are_marked_and_stay_in_their_hosts_group(data):
     assert set(made.info["group"]) == set(data.info["group"][data.labels == "healthy"])
 
 
-@pytest.mark.parametrize(
-    ("fault", "order"), [("outer", 3.585), ("inner", 5.415), ("ball", 4.713), ("cage", 0.398)]
-)
-def test_a_defect_strikes_at_its_order(data, fault, order):
-    found = max(CombSearch().strongest(x, 12_000, 1800) for x in grafted(data, [fault]).signals)
-    multiple = found.order / order
-    assert multiple == pytest.approx(round(multiple) if fault == "cage" else 1, rel=0.025)
+@pytest.mark.parametrize("fault", ["outer", "inner", "ball", "cage", "gear"])
+def test_impacts_come_at_the_faults_own_order(data, fault):
+    families = [family for one in measured(grafted(data, [fault])) for family in one.families]
+    clearest = max(families, key=lambda family: family.height)
+    assert (clearest.fault, clearest.height > 30) == (fault, True)
+
+
+@pytest.mark.parametrize(("fault", "order"), [("unbalance", 1), ("misalignment", 2)])
+def test_a_rotor_fault_raises_its_own_line_most(data, fault, order):
+    healthy = measured(data.take([0]))[0]
+    for one in measured(grafted(data.take([0]), [fault])):
+        added = (one.tones - healthy.tones)[0]
+        assert one.orders[added.argmax()] == order
+        assert added.max() > healthy.tones[0, added.argmax()] / 2
 
 
 def test_the_same_seed_gives_the_same_recordings_and_spares_the_input(data):
@@ -59,6 +70,6 @@ def test_impossible_requests_are_refused(data):
     with pytest.raises(InputError, match="no healthy recording"):
         grafted(data.take(data.labels == "inner"))
     with pytest.raises(InputError, match="inner, outer, ball, cage"):
-        grafted(data, ["gear"])
+        grafted(data, ["stator"])
     with pytest.raises(InputError, match="over the limit"):
         grafted(data, per_class=10**12)

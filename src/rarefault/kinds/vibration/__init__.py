@@ -1,12 +1,14 @@
 """Vibration of rotating machines."""
 
 from collections.abc import Sequence
-from typing import Final
+from typing import Final, cast
 
 import numpy as np
+import pandas as pd
 
 from rarefault.data import Dataset
-from rarefault.kinds.base import Kind, by_channel
+from rarefault.kinds.base import Kind, UsualFacts, by_channel
+from rarefault.kinds.baseline import Baseline, Measurements, Resemblance
 from rarefault.kinds.recipe import Recipe
 
 OCTAVES: Final = 6
@@ -41,7 +43,43 @@ class Vibration(Kind):
     def recipes(self, unseen: Sequence[str], random_state: int | None) -> list[Recipe]:
         from rarefault.kinds.vibration.recipe import VibrationRecipe
 
-        return [VibrationRecipe(unseen, random_state)]
+        return [VibrationRecipe(random_state)]
+
+    def fit_usual_facts(self, data: Dataset) -> UsualFacts:
+        from rarefault.kinds.vibration.facts import MachineFacts
+
+        return MachineFacts.fit(data)
+
+    def measure(self, data: Dataset) -> Measurements:
+        from rarefault.kinds.vibration.measuring import measure
+
+        return measure(data)
+
+    def fit_baseline(
+        self,
+        healthy: Measurements,
+        info: pd.DataFrame,
+        false_alarms: float,
+        rng: np.random.Generator,
+    ) -> Baseline:
+        from rarefault.kinds.vibration.baseline import VibrationBaseline
+
+        return VibrationBaseline.fit(healthy, false_alarms, rng)
+
+    def fit_resemblance(
+        self,
+        baseline: Baseline,
+        measurements: Measurements,
+        info: pd.DataFrame,
+        codes: np.ndarray,
+        meanings: Sequence[str],
+    ) -> Resemblance:
+        from rarefault.kinds.vibration.baseline import VibrationBaseline
+        from rarefault.kinds.vibration.centroids import Labelled
+        from rarefault.kinds.vibration.resemblance import VibrationResemblance
+
+        known = Labelled.of(measurements, codes, info)
+        return VibrationResemblance.fit(cast(VibrationBaseline, baseline), known, list(meanings))
 
     def simulated_faults(
         self, data: Dataset, faults: Sequence[str], per_class: int, rng: np.random.Generator

@@ -1,111 +1,129 @@
-"""Adapting a vibration model to unlabelled recordings, and judging that without their labels."""
+"""Adapting to unlabelled recordings, and judging that without their labels."""
 
 from dataclasses import replace
+from typing import Final
 
 import numpy as np
-from scipy.special import softmax
+import pandas as pd
 
-from rarefault.data.segments import class_weights
+from rarefault.data.segments import by_recording, class_weights
+from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.verdict import Verdict
-from rarefault.kinds.vibration.blend import Blend
-from rarefault.kinds.vibration.centroids import Centroids
-from rarefault.kinds.vibration.segments import Segments
+from rarefault.kinds.vibration.centroids import Labelled, weighted_mean
+from rarefault.kinds.vibration.classifier import Classifier, fit_centroids
+from rarefault.kinds.vibration.conditions import speeds
+from rarefault.kinds.vibration.indicators import Indicators
+from rarefault.kinds.vibration.levels import Layout, recording_index
+from rarefault.kinds.vibration.spectral_check import SpectralCheck
+from rarefault.kinds.vibration.views import latitude
 
+FAR = 2.0  # The distance from every class at which a target is another machine.
 CONFIDENT = 0.6
-ROUNDS = 2
-FOREIGN_CONTRADICTIONS = 0.15
-FOREIGN_WEIGHT = 2.0
 # Signs of harm, as shares.
-MOST_FORGOTTEN = MOST_NEW_CONTRADICTIONS = 0.03
+MOST_FORGOTTEN = 0.03
 MOST_MOVED = 0.25
-SIZEABLE_CLASS = 0.05
+ROUNDS: Final = 2
 
 
-def adapt(blend: Blend, source: Segments, target: Segments) -> tuple[Blend, Verdict]:
-    """The model to use on the target, and the verdict."""
-    far = np.median(blend.centroids.distances(target).min(axis=1)) > blend.centroids.far
-    excess = _contradicted(blend, target) - _contradicted(blend, source)
-    if far or excess > FOREIGN_CONTRADICTIONS:
-        return _for_another_machine(blend, target)
-    return _for_another_condition(blend, source, target)
+def adapt(
+    source: Labelled,
+    meanings: list[str],
+    indicators: Indicators,
+    target: Measurements,
+) -> tuple[Classifier, Verdict]:
+    """The classifier to use on the target, and the verdict."""
+    layout = Layout.fit(pd.concat([source.measurements, target]))
+    plain = Classifier.fit(source, layout, meanings, indicators)
+    if _is_foreign(plain, target):
+        return _for_another_machine(plain, meanings, target)
+    return _for_another_condition(plain, source, meanings, target)
 
 
-def _for_another_machine(blend: Blend, target: Segments) -> tuple[Blend, Verdict]:
-    """The source's spectra say little here, so the indicators name the target's own."""
-    cautious = replace(blend, indicators=blend.indicators.on_machine(target), weight=FOREIGN_WEIGHT)
-    named = _named(cautious, target)
-    if len(named) < len(target) / 2:
-        return blend, Verdict(
+def _is_foreign(classifier: Classifier, target: Measurements) -> bool:
+    centroids, owners = classifier.centroids, recording_index(target)
+    distances = weighted_mean(centroids.distances(target), centroids.weights)
+    turns = target["segment_turns"].to_numpy(float)[owners]
+    nearest = by_recording(distances.min(axis=1) / latitude(np.zeros(1), turns), owners)
+    seen = classifier.indicators.seen(target)
+    clear = (seen.strengths > 1).any(axis=1)
+    physical = classifier.indicators.evidence(seen)
+    closest = physical[np.arange(len(target)), classifier.spectral(target).argmax(axis=1)]
+    contradicted = (closest < physical.max(axis=1) - np.log(classifier.contradiction))[clear]
+    return bool(np.median(nearest) > FAR or contradicted.sum() > MOST_MOVED * clear.sum())
+
+
+def _for_another_machine(
+    plain: Classifier, meanings: list[str], target: Measurements
+) -> tuple[Classifier, Verdict]:
+    """The source's spectra say little here, so the families name the target's own."""
+    seen = plain.indicators.seen(target)
+    physical, healthy = plain.indicators.evidence(seen), np.equal(meanings, "healthy")
+    # A family that no class shows may belong to this machine's healthy state.
+    claimed = (plain.indicators.shares[~healthy] > plain.indicators.unknown_share).any(axis=0)
+    claimed[-1] = False
+    if not claimed.any() or seen.missed[:, claimed].min() > 0.5:
+        return plain, Verdict(
             False,
             True,
-            "not adapted: the target is unlike the labelled recordings, and its indicators do "
-            "not tell its classes apart. Treat answers on it with caution",
+            "not adapted: the target sounds unlike the labelled recordings, and no fault "
+            "frequency tells its classes apart. Treat answers on it with caution",
         )
-    centroids = Centroids.fit(named, blend.centroids.classes, blend.drift)
-    return replace(cautious, centroids=centroids), Verdict(
-        True,
-        True,
-        "adapted: the target seems to be another machine, so its spectra were learned afresh from "
-        f"the {len(named) / len(target):.0%} of it whose indicators are clear",
+    sound = _sound(target, (seen.strengths[:, claimed] <= 1).all(axis=1)) & healthy.any()
+    codes = np.where(sound, healthy.argmax(), np.where(healthy, -np.inf, physical).argmax(axis=1))
+    named = Labelled(target, codes, np.arange(len(target)))
+    families = plain.indicators.families.with_those_of(named.take(sound).measurements)
+    adapted = replace(
+        plain,
+        indicators=replace(plain.indicators, families=families),
+        centroids=fit_centroids(named, Layout.fit(target), meanings),
     )
-
-
-def _for_another_condition(
-    blend: Blend, source: Segments, target: Segments
-) -> tuple[Blend, Verdict]:
-    """Self-training: the confident answers on the target join the labelled recordings."""
-    adapted = blend
-    for _ in range(ROUNDS):
-        both = source + _named(adapted, target)
-        centroids = Centroids.fit(both, blend.centroids.classes, blend.drift)
-        adapted = replace(blend, centroids=centroids)
-    if harm := _harm(blend, adapted, source, target):
-        return blend, Verdict(False, True, f"not adapted: adapting {harm}")
-    changed = np.mean(_picks(adapted, target) != _picks(blend, target))
     return adapted, Verdict(
         True,
         True,
-        f"adapted: the target's spectra were added, which changed {changed:.0%} of its answers "
-        "with no sign of harm",
+        "adapted: the target sounds like another machine, so its recordings were named by their "
+        f"fault frequencies and its spectra learned afresh; {sound.mean():.0%} of it seems healthy",
     )
 
 
-def _harm(before: Blend, after: Blend, source: Segments, target: Segments) -> str:
-    if _recall(before, source) - _recall(after, source) > MOST_FORGOTTEN:
-        return "made the model worse on the labelled recordings"
-    if _contradicted(after, target) - _contradicted(before, target) > MOST_NEW_CONTRADICTIONS:
-        return "gave more answers that the envelope spectra contradict"
-    earlier, later = _picks(before, target), _picks(after, target)
-    had, has = (
-        np.bincount(picks, minlength=before.centroids.classes) for picks in (earlier, later)
-    )
-    if ((had > SIZEABLE_CLASS * len(target)) & (has < had / 2)).any():
-        return "let other classes swallow one that the target seems to hold"
-    moved = np.mean(earlier != later)
-    return f"moved {moved:.0%} of the target to other classes" if moved > MOST_MOVED else ""
+def _sound(target: Measurements, calm: np.ndarray) -> np.ndarray:
+    """Of the recordings without a fault frequency, those that no quieter one shows to be rough."""
+    sound = np.zeros(len(target), bool)
+    if calm.any():
+        rows = np.flatnonzero(calm)
+        loudness = np.array([floor.astype(float).mean() for floor in target["floor"].iloc[rows]])
+        loudness -= 2 * np.nan_to_num(speeds(target)[rows])
+        sound[rows[loudness.argsort()[: len(rows) // 4 + 1]]] = True
+        for _ in range(ROUNDS):
+            check = SpectralCheck.fit(target[sound], 0.01)
+            found = check.of(target, check.conditions.predict(target))
+            sound |= calm & np.array([departure.score <= 1 for departure in found])
+    return sound
 
 
-def _recall(blend: Blend, source: Segments) -> float:
-    return float(class_weights(source.codes) @ (_picks(blend, source) == source.codes))
+def _for_another_condition(
+    plain: Classifier, source: Labelled, meanings: list[str], target: Measurements
+) -> tuple[Classifier, Verdict]:
+    """Self-training: the confident answers on the target join the labelled recordings."""
+    seen = plain.indicators.seen(target)
+    said = before = plain.combined(plain.spectral(target), seen)
+    both = pd.concat([source.measurements, target], ignore_index=True)
+    groups = np.r_[source.groups, np.full(len(target), source.groups.max() + 1)]
+    for _ in range(ROUNDS):
+        known = Labelled(both, np.r_[source.codes, said.argmax(axis=1)], groups)
+        known = known.take(np.r_[np.ones(len(source.codes), bool), said.max(axis=1) > CONFIDENT])
+        adapted = replace(plain, centroids=fit_centroids(known, plain.centroids.layout, meanings))
+        said = adapted.combined(adapted.spectral(target), seen)
+    moved = np.mean(said.argmax(axis=1) != before.argmax(axis=1))
+    if _recall(plain, source) - _recall(adapted, source) > MOST_FORGOTTEN:
+        harm = "made the model worse on the labelled recordings"
+    elif moved > MOST_MOVED:
+        harm = f"moved {moved:.0%} of the target to other classes"
+    else:
+        words = f"the target's spectra were added, which changed {moved:.0%} of its answers"
+        return adapted, Verdict(True, True, f"adapted: {words} with no sign of harm")
+    return plain, Verdict(False, True, f"not adapted: adapting {harm}")
 
 
-def _picks(blend: Blend, segments: Segments) -> np.ndarray:
-    return blend.evidence(segments).argmax(axis=1)
-
-
-def _named(blend: Blend, target: Segments) -> Segments:
-    """The segments with a confident answer, labelled with it, as one new group."""
-    said = softmax(blend.evidence(target), axis=1)
-    named = replace(target, codes=said.argmax(axis=1), groups=np.full(len(target), -1))
-    return named[said.max(axis=1) > CONFIDENT]
-
-
-def _contradicted(blend: Blend, segments: Segments) -> float:
-    """How often the indicators speak against the class whose spectrum is nearest."""
-    nearest = blend.centroids.distances(segments).argmin(axis=1)
-    physical = blend.indicators.evidence(segments)
-    shortfall = physical.max(axis=1) - physical[np.arange(len(nearest)), nearest]
-    return float(
-        class_weights(physical.argmax(axis=1))
-        @ (shortfall > np.log(blend.indicators.contradiction))
-    )
+def _recall(classifier: Classifier, source: Labelled) -> float:
+    picks = classifier.probabilities(source.measurements).argmax(axis=1)
+    return float(class_weights(source.codes) @ (picks == source.codes))

@@ -1,97 +1,143 @@
-"""The spectral view: the nearest class centroid by Mahalanobis distance."""
+"""The typical spectra of each class, and how far a segment lies from them."""
 
 from dataclasses import dataclass
-from typing import Final
+from typing import Final, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from rarefault.kinds.vibration.features import FAMILIES, with_noise
-from rarefault.kinds.vibration.segments import Segments
+from rarefault.kinds.baseline import Measurements
+from rarefault.kinds.vibration.conditions import speeds
+from rarefault.kinds.vibration.levels import Layout, Levels, recording_index
+from rarefault.kinds.vibration.views import Metric, View
 from rarefault.storage.stored import Stored
 
-# One recording a class cannot show what a change of load, speed or mounting does, so that is
-# assumed, as standard deviations of log power. The training data's own scatter is added.
-DRIFT = {"floor": 0.65, "tones": 0.7, "bursts": 0.6, "shaft": 1.2}
-GAIN_DRIFT = 1.2
-LEVELS: Final = np.isin(FAMILIES, ("floor", "shaft"))  # The features that a gain moves.
-GROUP_CENTRES = 8
+MOST_CENTRES: Final = 12  # Of a class, beside its mean.
+SAME_SPEED: Final = 0.2  # In dB, which is 5 %.
+MEAN: Final = -1  # The group of a class's overall mean.
+
+
+class Labelled(NamedTuple):
+    """Recordings with a number for each one's class and group."""
+
+    measurements: Measurements
+    codes: np.ndarray
+    groups: np.ndarray
+
+    @classmethod
+    def of(cls, measurements: Measurements, codes: np.ndarray, info: pd.DataFrame) -> "Labelled":
+        """A recording without a group is its own."""
+        stated = pd.factorize(info["group"])[0] if "group" in info else np.full(len(info), -1)
+        own = len(info) + np.arange(len(info))
+        return cls(measurements, codes, np.where(stated < 0, own, stated))
+
+    def take(self, rows: np.ndarray) -> "Labelled":
+        chosen = self.measurements.iloc[rows].reset_index(drop=True)
+        return Labelled(chosen, self.codes[rows], self.groups[rows])
 
 
 @dataclass
 class Centroids(Stored):
-    """Centres of the classes, in a space where the expected drift is alike in every direction."""
+    """A class has a centre for each group at each speed, since two bearings may sound unlike."""
 
-    whitening: np.ndarray  # (channels, features, features)
-    centres: np.ndarray  # (centres, channels, features)
-    codes: np.ndarray  # The class of each centre.
-    classes: int
-    speed_exponent: float = 4  # Acceleration grows with the square of speed.
-    # Squared distances, as shares of the number of features.
-    near: float = 0.03
-    far: float = 2.5
-    quiet_bands: float = 0.05
-    noisy: float = 1.3  # Times the distance, where added noise is needed to explain a segment.
-    unrecorded: float = 1.05  # Times the distance to the nearest class.
+    layout: Layout
+    metrics: list[Metric]
+    centres: list[np.ndarray]  # For each metric, (centres, channels, bands).
+    doubts: list[np.ndarray]  # For each metric, what each centre's own noise adds to a distance.
+    codes: np.ndarray
+    groups: np.ndarray
+    speeds: np.ndarray  # In dB; NaN where it is not known.
 
     @classmethod
-    def fit(cls, segments: Segments, classes: int, drift: float) -> "Centroids":
-        """`drift` scales the assumed drift, for data that shows its own."""
-        X, codes, groups = speed_free(segments, cls.speed_exponent), segments.codes, segments.groups
-        present = np.unique(codes)
-        scatter = np.mean([_scatter(X[codes == code]) for code in present], axis=0)
-        assumed = np.diag([(drift * DRIFT[family]) ** 2 for family in FAMILIES])
-        assumed += GAIN_DRIFT**2 * np.outer(LEVELS, LEVELS)
-        # Scaled back, so that `far` means the same at any drift.
-        whitening = drift * np.linalg.inv(np.linalg.cholesky(scatter + assumed))
-        centres = [_centres(X[codes == code], groups[codes == code]) for code in present]
-        of_centres = np.repeat(present, [len(found) for found in centres])
-        return cls(whitening, np.concatenate(centres), of_centres, classes)
+    def fit(
+        cls, known: Labelled, layout: Layout, views: list[View], scatter: np.ndarray | None = None
+    ) -> Self:
+        """`scatter` weighs each class's covariance, which is added to the assumed drift.
 
-    def distances(self, segments: Segments) -> np.ndarray:
-        """Mean squared distance to each class; infinite for one that has no recording."""
-        points = speed_free(segments, self.speed_exponent)
-        # A noisier sensor buries the quiet bands, so each centre is also tried under such noise.
-        noise = np.quantile(
-            points[..., FAMILIES == "floor"], self.quiet_bands, axis=-1, keepdims=True
-        )
-        nearest = np.full((len(points), self.classes), np.inf)
-        for code, centre in zip(self.codes, self.centres, strict=True):
-            clean = self._mean_square(points - centre)
-            noisy = self.noisy * self._mean_square(points - with_noise(centre, noise))
-            nearest[:, code] = np.min([nearest[:, code], clean, noisy], axis=0)
-        return nearest
-
-    def evidence(self, segments: Segments) -> np.ndarray:
-        """Log odds against the nearest class, down-weighted for a segment far from them all.
-
-        A class without recordings could have any spectrum, so it is never far behind.
+        A view is used if every class has it. Short clips, for one, have no harmonics.
         """
-        distances = self.distances(segments) + self.near
-        nearest = distances.min(axis=1, keepdims=True)
-        familiarity = 1 / (1 + (nearest / self.far) ** 4)
-        ratios = np.where(np.isinf(distances), self.unrecorded, distances / nearest)
-        return -familiarity * np.log(ratios)
+        owners = recording_index(known.measurements)
+        codes, groups = known.codes[owners], known.groups[owners]
+        speed = speeds(known.measurements)[owners]
+        found = [(view, view.levels(layout, known.measurements)) for view in views]
+        found = [
+            (view, levels)
+            for view, levels in found
+            if levels.usual_bands.any() and set(codes[levels.known]) == set(codes)
+        ]
+        spectrum = next(levels for view, levels in found if view.name == "power").values
+        members, owned = [], []
+        for code in np.unique(codes):
+            rows = np.flatnonzero(codes == code)
+            for group, unit in _units(rows, groups[rows], speed[rows], spectrum):
+                members.append(unit)
+                owned.append((code, group, np.median(speed[unit])))
 
-    def _mean_square(self, differences: np.ndarray) -> np.ndarray:
-        whitened = differences.swapaxes(0, 1) @ self.whitening.swapaxes(1, 2)
-        return np.mean(whitened**2, axis=(0, 2))
+        metrics, centres, doubts = [], [], []
+        for view, levels in found:
+            spread = None if scatter is None else _scatter(levels, codes, scatter)
+            metrics.append(Metric.fit(view, levels, spread))
+            # A group that lacks this view takes its class's mean.
+            parts = [
+                levels[unit[levels.known[unit]] if levels.known[unit].any() else rows]
+                for unit, (code, *_) in zip(members, owned, strict=True)
+                for rows in [np.flatnonzero((codes == code) & levels.known)]
+            ]
+            centres.append(np.array([part.values.mean(axis=0) for part in parts], np.float32))
+            noise = np.array([part.noise.mean(axis=0) / len(part.noise) for part in parts])
+            doubts.append(metrics[-1].of_noise(noise))
+        table = np.array(owned)
+        return cls(layout, metrics, centres, doubts, *table[:, :2].T.astype(int), table[:, 2])
+
+    @property
+    def weights(self) -> np.ndarray:
+        return np.array([metric.view.weight for metric in self.metrics])
+
+    def distances(self, measurements: Measurements) -> np.ndarray:
+        """(segments, centres, views), and NaN in a view that a segment lacks."""
+        values = [metric.view.levels(self.layout, measurements).values for metric in self.metrics]
+        return self.distances_of(values)
+
+    def distances_of(self, values: list[np.ndarray]) -> np.ndarray:
+        parts = zip(self.metrics, values, self.centres, self.doubts, strict=True)
+        found = [
+            np.array([metric.between(own.astype(np.float32), c) for c in centres]).T - doubts
+            for metric, own, centres, doubts in parts
+        ]
+        return np.stack(found, axis=-1).clip(min=0)
 
 
-def speed_free(segments: Segments, exponent: float) -> np.ndarray:
-    """The features, with levels as they would be at one shaft speed."""
-    return segments.features - exponent * np.log(segments.rpm)[:, None, None] * LEVELS
+def weighted_mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Over the last axis, leaving out NaN."""
+    return np.nan_to_num(values) @ weights / (~np.isnan(values) @ weights)
 
 
-def _scatter(X: np.ndarray) -> np.ndarray:
+def _units(
+    rows: np.ndarray, groups: np.ndarray, speed: np.ndarray, spectrum: np.ndarray
+) -> list[tuple[int, np.ndarray]]:
+    """The group and the segments of each of a class's centres."""
+    keys = np.c_[groups, np.nan_to_num(np.rint(speed / SAME_SPEED))]
+    _, first, units = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+    if len(first) == 1:
+        return [(groups[0], rows)]
+    if len(first) > MOST_CENTRES:
+        # Farthest-first traversal covers every mode, and the other units join the nearest.
+        means = pd.DataFrame(spectrum[rows].reshape(len(rows), -1)).groupby(units).mean().to_numpy()
+        nearest, seeds, seed = np.full(len(means), np.inf), np.zeros(len(means), int), 0
+        for _ in range(MOST_CENTRES):
+            distances = np.square(means - means[seed]).sum(axis=1)
+            seeds[distances < nearest] = seed
+            nearest = np.minimum(nearest, distances)
+            seed = int(nearest.argmax())
+        units = seeds[units]
+    return [(MEAN, rows), *((groups[first[u]], rows[units == u]) for u in np.unique(units))]
+
+
+def _scatter(levels: Levels, codes: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """A covariance for each channel, which keeps the model's size linear in the channels."""
-    residuals = (X - X.mean(axis=0)).swapaxes(0, 1)
-    return residuals.swapaxes(1, 2) @ residuals / len(X)
-
-
-def _centres(X: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """The class's mean, then its largest groups': two bearings may have quite different spectra."""
-    largest = pd.Series(groups).value_counts().index[:GROUP_CENTRES]
-    if len(largest) == 1:
-        return X.mean(axis=0, keepdims=True)
-    return np.array([X.mean(axis=0), *(X[groups == group].mean(axis=0) for group in largest)])
+    total = 0
+    for code in np.unique(codes):
+        own = np.nan_to_num(levels.values[(codes == code) & levels.known])
+        residuals = (own - own.mean(axis=0)).swapaxes(0, 1)
+        total += weights[code] * residuals.swapaxes(1, 2) @ residuals / len(own)
+    return np.asarray(total)

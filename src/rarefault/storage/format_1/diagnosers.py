@@ -28,7 +28,9 @@ CONVERSIONS = {
     "diagnosis.Model": Conversion(
         "diagnoser", renamed={"intake": "schema", "findings": "results"}, adjust=_model
     ),
-    "diagnosis.Intake": Conversion("input-schema", {"shortest_share": 0.5, "machine": None}),
+    "diagnosis.Intake": Conversion(
+        "input-schema", {"shortest_share": 0.5, "machine": None, "facts": None}
+    ),
     "diagnosis.Profile": Conversion(
         "training-profile", {"windows_a_recording": 8}, _EXTRACTOR | {"evidence": "ranges"}
     ),

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rarefault.data.segments import by_recording
-from rarefault.kinds.vibration.centroids import speed_free
-from rarefault.kinds.vibration.combs import PEAK_HEIGHT, Family
 from rarefault.kinds.vibration.features import FAMILIES, SHAFT_ORDERS
-from rarefault.kinds.vibration.segments import Segments
+from rarefault.kinds.vibration.format_1.centroids import speed_free
+from rarefault.kinds.vibration.format_1.combs import PEAK_HEIGHT, Family
+from rarefault.kinds.vibration.format_1.segments import Segments
 
 if TYPE_CHECKING:
-    from rarefault.kinds.vibration.recipe import VibrationRecipe
+    from rarefault.kinds.vibration.format_1.recipe import Format1Recipe
 
 PLACES = {
     "inner": "inner race",
@@ -29,7 +29,7 @@ DECIBELS = 10 / np.log(10)
 NOTABLE_DECIBELS = 6
 
 
-def reasons_for(recipe: "VibrationRecipe", segments: Segments, picks: np.ndarray) -> list[str]:
+def reasons_for(recipe: "Format1Recipe", segments: Segments, picks: np.ndarray) -> list[str]:
     """What each recording shows. It is what was measured, even where that is against the answer."""
     centroids = recipe.blend_.centroids
     distances = by_recording(centroids.distances(segments), segments.recordings)
@@ -46,7 +46,7 @@ def reasons_for(recipe: "VibrationRecipe", segments: Segments, picks: np.ndarray
     return reasons
 
 
-def _clearest_family(recipe: "VibrationRecipe", segments: Segments) -> str:
+def _clearest_family(recipe: "Format1Recipe", segments: Segments) -> str:
     margins = segments.scores - recipe.blend_.indicators.thresholds
     column = margins.mean(axis=0).argmax()
     if margins[:, column].mean() <= 0:
@@ -71,7 +71,7 @@ def _lack_of_family(segments: Segments) -> str:
     return "no clear fault frequency in the envelope"
 
 
-def _largest_rise(recipe: "VibrationRecipe", segments: Segments) -> str:
+def _largest_rise(recipe: "Format1Recipe", segments: Segments) -> str:
     centroids = recipe.blend_.centroids
     healthy = centroids.centres[np.equal(recipe.meanings_, "healthy")[centroids.codes]]
     if not len(healthy):

@@ -8,9 +8,9 @@ import numpy as np
 
 from rarefault.data import Dataset, Windowing
 from rarefault.data.segments import segments, window_samples
-from rarefault.kinds.vibration.combs import Family
-from rarefault.kinds.vibration.fault_orders import FaultOrders, rates
 from rarefault.kinds.vibration.features import vibration_features
+from rarefault.kinds.vibration.format_1.combs import Family
+from rarefault.kinds.vibration.format_1.fault_orders import FaultOrders, rates
 
 MOST_SAMPLES: Final = 2**19
 
@@ -20,8 +20,6 @@ class Segments:
     """Measurements with a row for each segment."""
 
     recordings: np.ndarray  # The recording that it came from.
-    codes: np.ndarray  # Its class and its group, in training.
-    groups: np.ndarray
     rpm: np.ndarray
     turns: np.ndarray
     features: np.ndarray  # (segments, channels, features)
@@ -32,10 +30,6 @@ class Segments:
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Segments":
         return Segments(*(getattr(self, field.name)[rows] for field in fields(self)))
-
-    def __add__(self, other: "Segments") -> "Segments":
-        pairs = ([getattr(self, field.name), getattr(other, field.name)] for field in fields(self))
-        return Segments(*map(np.concatenate, pairs))
 
     @property
     def scores(self) -> np.ndarray:
@@ -81,8 +75,6 @@ def measure(pieces: Dataset, windowing: Windowing, searched: FaultOrders) -> Seg
     recordings = pieces.info["recording"].to_numpy()
     return Segments(
         recordings=recordings,
-        codes=np.zeros_like(recordings),
-        groups=recordings,
         rpm=speeds,
         turns=seconds * speeds / 60,
         features=np.array(features, float),

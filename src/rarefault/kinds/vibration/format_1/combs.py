@@ -9,7 +9,6 @@ from rarefault.signal.whitened_envelopes import PADDING, band_envelopes
 from rarefault.storage.stored import Stored
 
 PEAK_HEIGHT = np.log(2.5)  # Heights are logs of the amplitude over the floor.
-SEARCHED_ORDERS = (0.3, 16.0)
 
 
 class Family(NamedTuple):
@@ -52,13 +51,6 @@ class CombSearch(Stored):
             NOT_LOOKED_FOR if np.isnan(order) else self._best_near(axis, heights, order, spacing)
             for order, spacing in zip(orders, spacings, strict=True)
         ]
-
-    def strongest(self, signal: np.ndarray, rate: float, rpm: float) -> Family:
-        """The best comb at any order, for a machine whose fault frequencies are not known."""
-        axis, heights = self._heights(signal, rate, rpm, SEARCHED_ORDERS[1])
-        candidates = np.arange(*SEARCHED_ORDERS, axis[1] / self.harmonics)
-        scores = _combs(axis, heights, candidates, self.harmonics).mean(axis=1).max(axis=0)
-        return self._best_near(axis, heights, candidates[scores.argmax()], 0)
 
     def _heights(
         self, signal: np.ndarray, rate: float, rpm: float, order: float

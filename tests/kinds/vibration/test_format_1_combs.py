@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rarefault import simulate
-from rarefault.kinds.vibration.combs import CombSearch
+from rarefault.kinds.vibration.format_1.combs import CombSearch
 from rarefault.signal.whitened_envelopes import ORDER_AXIS, envelope_spectrum
 
 ORDERS = {"bpfo": 4.31, "bpfi": 6.69, "bsf": 2.83, "ftf": 0.39}
@@ -48,12 +48,6 @@ def test_a_defect_on_one_axis_is_found():
     signal = np.concatenate([recording("healthy"), recording("outer")])
     outer, inner = CombSearch().near(signal, 16_000, 1500, RACES, SPACINGS)
     assert outer.score > 1.5 > inner.score
-
-
-def test_a_family_is_found_without_knowing_its_order():
-    assert CombSearch().strongest(recording("outer"), 16_000, 1500).order == pytest.approx(
-        4.31, rel=0.01
-    )
 
 
 @pytest.mark.parametrize("samples", [1024, 4096, 16_384])

@@ -1,0 +1,130 @@
+"""What healthy vibration looks like, and how a recording departs from it."""
+
+from dataclasses import dataclass, replace
+from typing import Final, NamedTuple, Self
+
+import numpy as np
+
+from rarefault.analysis import Finding, Measurement, Thresholds, judge
+from rarefault.analysis.gaps import zone_gap
+from rarefault.analysis.zones import boundaries
+from rarefault.data.segments import at_most
+from rarefault.kinds.baseline import Baseline, Calibration, Departures, Measurements
+from rarefault.kinds.vibration.families import UsualFamilies, in_words
+from rarefault.kinds.vibration.measuring import physics
+from rarefault.kinds.vibration.spectral_check import SpectralCheck
+from rarefault.kinds.vibration.tones import UsualTones
+from rarefault.machine import Machine
+
+MOST_RECORDINGS: Final = 200  # The means and variances have settled by then.
+JUDGED: Final = 16  # Healthy recordings in which a fault is looked for.
+
+
+class Departure(NamedTuple):
+    """One way in which a recording departs from healthy."""
+
+    score: float  # 1 is the alarm limit.
+    words: str
+    fits: dict[str, float]  # How well each fault would explain it, from 0 to 1.
+
+
+@dataclass
+class VibrationBaseline(Baseline):
+    """The physics of `analyze`, and spectra beside the healthy ones."""
+
+    families: UsualFamilies
+    spectra: SpectralCheck
+    tones: UsualTones
+    velocity: float  # The highest usual RMS in mm/s, or 0 where there is no unit.
+    recordings: int
+    warnings: tuple[str, ...]
+
+    @classmethod
+    def fit(cls, healthy: Measurements, false_alarms: float, rng: np.random.Generator) -> Self:
+        healthy = healthy.iloc[at_most(np.zeros(len(healthy)), MOST_RECORDINGS, rng)]
+        spectra = SpectralCheck.fit(healthy, false_alarms)
+        return cls(
+            UsualFamilies.fit(healthy, false_alarms),
+            spectra,
+            UsualTones.fit(healthy, spectra.layout, spectra.conditions),
+            float(np.quantile([_velocity(measured) for measured, _ in physics(healthy)], 0.9)),
+            len(healthy),
+            _warnings(healthy.iloc[:: len(healthy) // JUDGED + 1]),
+        )
+
+    def examine(self, measurements: Measurements) -> Departures:
+        scores, reasons, findings = [], [], []
+        for departures in self.departures(measurements):
+            beyond = [departure for departure in departures if departure.score > 1]
+            fits = next((departure.fits for departure in beyond if departure.fits), {"": 0})
+            scores.append(max(departure.score for departure in departures))
+            reasons.append("; ".join(one.words for one in beyond) or "like the healthy data")
+            findings.append(max(fits, key=fits.__getitem__))
+        return Departures(np.array(scores), reasons, findings)
+
+    def departures(self, measurements: Measurements) -> list[list[Departure]]:
+        """For each recording, with those first that say most about the cause."""
+        at = self.spectra.conditions.predict(measurements)
+        settings = Thresholds(**self.families.thresholds)
+        found = []
+        for shown, spectral, usual_tones, (measured, machine) in zip(
+            self.families.shown(measurements, at.gap),
+            self.spectra.of(measurements, at),
+            self.tones.reference.expected(at),
+            physics(measurements),
+            strict=True,
+        ):
+            own = [
+                Departure(strength, in_words(family), {family.fault: 1.0})
+                for rank, (strength, family) in enumerate(shown)
+                if strength > 1 or not rank
+            ]
+            fits = {}
+            if (channel := spectral.tonal_channel) is not None:
+                fits = self.tones.fits(measured, machine, channel, usual_tones, settings)
+            own.append(Departure(spectral.score, spectral.words, fits))
+            found.append(own + self._of_velocity(measured, machine, settings))
+        return found
+
+    def for_trends(self) -> Self:
+        """Running in changes a spectrum's shape too, so a monitor heeds only what rises."""
+        return replace(self, spectra=replace(self.spectra, shape=None))
+
+    def calibration(self) -> Calibration:
+        if self.recordings == 1:
+            return Calibration(0, "not measurable", self.warnings)
+        return Calibration(self.recordings, "recording", self.warnings)
+
+    def describe(self) -> str:
+        return "fault frequencies, and spectra beside the healthy ones at a like speed and load"
+
+    def _of_velocity(
+        self, measured: Measurement, machine: Machine, settings: Thresholds
+    ) -> list[Departure]:
+        """Zone C of ISO 20816-3 is never healthy, unless the healthy data is about as rough."""
+        velocity = _velocity(measured)
+        limit = max(boundaries(machine)[1], settings.rise * self.velocity)
+        if velocity <= limit:
+            return []
+        judged = judge(measured, machine, settings)
+        words = f"the velocity is {velocity:.1f} mm/s RMS, in zone {judged.zone} of ISO 20816-3"
+        return [Departure(velocity / limit, words, {f.fault: 1.0 for f in judged.findings[:1]})]
+
+
+def _velocity(measured: Measurement) -> float:
+    if zone_gap(measured, measured.calibrated):
+        return 0.0
+    return float(measured.velocity_rms[measured.calibrated].max())
+
+
+def _warnings(healthy: Measurements) -> tuple[str, ...]:
+    """What `analyze` finds in most of the recordings that are said to be healthy."""
+    found: dict[str, list[Finding]] = {}
+    for measured, machine in physics(healthy):
+        for fault, finding in {f.fault: f for f in judge(measured, machine).findings}.items():
+            found.setdefault(fault, []).append(finding)
+    return tuple(
+        f"The healthy data itself shows a fault, which will count only if it grows. {own[0].reason}"
+        for own in found.values()
+        if len(own) > len(healthy) / 2
+    )

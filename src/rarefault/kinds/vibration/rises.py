@@ -1,0 +1,109 @@
+"""How far each band and each shaft harmonic has risen above the healthy machine's."""
+
+from dataclasses import dataclass
+from typing import Final, NamedTuple, Self
+
+import numpy as np
+from scipy.special import ndtri
+
+from rarefault.analysis.records import HALF_ORDERS
+from rarefault.kinds.baseline import Measurements
+from rarefault.kinds.vibration.conditions import Conditions, Prediction
+from rarefault.kinds.vibration.levels import Layout, Levels, recording_index, with_noise
+from rarefault.kinds.vibration.reference import Reference
+from rarefault.kinds.vibration.views import added_noise
+from rarefault.storage.stored import Stored
+
+BANDS: Final = 20
+WARP: Final = 1.5  # Narrower bands at low frequencies, where rotors, gears and vanes sound.
+
+
+@dataclass(frozen=True)
+class Indicator(Stored):
+    """A kind of level whose rise is an alarm. All figures are in dB."""
+
+    name: str
+    change: float  # The least rise that matters, however steady the machine is.
+    deviation: float  # From one healthy recording to the next, until the data shows it.
+    slope: float  # For each dB of speed. It is 0 for what neither speed nor gain moves.
+    swing: float = 0.0  # What a tone may gain as another speed moves it to a band or resonance.
+
+    @property
+    def spectral(self) -> bool:
+        return self.name in ("floor", "power")
+
+    def levels(self, layout: Layout, measurements: Measurements) -> Levels:
+        read = getattr(layout, self.name)
+        return read(measurements, BANDS, WARP) if self.spectral else read(measurements)
+
+    def place(self, layout: Layout, band: int) -> str:
+        if self.spectral:
+            what = "the noise floor" if self.name == "floor" else "vibration"
+            return f"{what} near {layout.frequencies(BANDS, WARP)[band]:.0f} Hz"
+        if self.name == "harmonics":
+            return f"vibration at {HALF_ORDERS[band]:g}× shaft speed"
+        top = layout.octaves()[band]
+        return f"impulsiveness at {top / 2:.0f}-{top:.0f} Hz"
+
+
+class Rise(NamedTuple):
+    """Of one indicator, as (segments, channels, bands)."""
+
+    excess: np.ndarray  # Over the healthy level, with the sensor's gain and noise.
+    scores: np.ndarray  # The same over its limit.
+
+
+@dataclass
+class Rises(Stored):
+    """A rise counts where it is both large enough to matter and beyond the healthy scatter."""
+
+    indicators: list[Indicator]
+    references: list[Reference]
+    deviations: float  # How many of them healthy data exceeds in some band at the stated rate.
+    gain: float = 3.0  # In dB. A remounted or replaced sensor may add so much to every band.
+    tone_moved: float = 0.4  # The gap in speed, in dB, over which a tone leaves its band.
+
+    @classmethod
+    def fit(
+        cls, healthy: Measurements, layout: Layout, conditions: Conditions, false_alarms: float
+    ) -> Self:
+        """Six dB is a doubled amplitude, the usual alarm on a band."""
+        indicators = [
+            Indicator("power", 6.0, 1.8, 2.0, 12.0),
+            Indicator("floor", 6.0, 1.8, 2.0),
+            Indicator("harmonics", 4.0, 2.5, 2.0, 12.0),
+            Indicator("impulsiveness", 2.0, 0.6, 0.0),
+        ]
+        owners = recording_index(healthy)
+        references = [
+            Reference.fit(one.levels(layout, healthy), owners, conditions, one.slope, one.deviation)
+            for one in indicators
+        ]
+        looks = sum(np.isfinite(reference.within).sum() for reference in references)
+        return cls(indicators, references, float(-ndtri(false_alarms / looks)))
+
+    def of(self, measurements: Measurements, layout: Layout, at: Prediction) -> list[Rise]:
+        """`at` has a row for each segment."""
+        levels = [indicator.levels(layout, measurements) for indicator in self.indicators]
+        expected = [reference.expected(at) for reference in self.references]
+        # A fault raises some bands more than others, so what three in four share may be a gain.
+        shared = np.quantile(levels[0].values - expected[0], 0.25, axis=-1, keepdims=True)
+        gain = np.clip(shared, 0, self.gain + 2 * at.gap[:, None, None])
+        moved = np.minimum(at.gap / self.tone_moved, 1)[:, None, None]
+        found = []
+        for indicator, reference, own, usual in zip(
+            self.indicators, self.references, levels, expected, strict=True
+        ):
+            if indicator.slope:
+                usual = usual + gain
+            if indicator.spectral:
+                usual = with_noise(usual, added_noise(own.values, usual))
+            # Speed moves impulsiveness less than it does a level, as does everything else.
+            scale = (
+                1 if indicator.slope else (indicator.deviation / self.indicators[0].deviation) ** 2
+            )
+            variance = reference.variance(at._replace(variance=scale * at.variance))
+            scatter = self.deviations * np.sqrt(variance + own.noise[:, None])
+            limit = np.hypot(indicator.change + indicator.swing * moved, scatter)
+            found.append(Rise(own.values - usual, np.nan_to_num((own.values - usual) / limit)))
+        return found

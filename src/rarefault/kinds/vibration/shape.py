@@ -1,0 +1,50 @@
+"""Whether a spectrum has the healthy machine's shape, whichever way it may have changed."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from rarefault.kinds.baseline import Measurements
+from rarefault.kinds.vibration.centroids import weighted_mean
+from rarefault.kinds.vibration.conditions import Conditions, Prediction
+from rarefault.kinds.vibration.levels import Layout, by_segment, recording_index
+from rarefault.kinds.vibration.reference import Reference
+from rarefault.kinds.vibration.views import Metric, latitude, usual_views
+from rarefault.storage.stored import Stored
+
+
+@dataclass
+class Shape(Stored):
+    metrics: list[Metric]
+    references: list[Reference]
+    limit: float = 1.2  # The distance within which other loads and days lie.
+
+    @classmethod
+    def fit(cls, healthy: Measurements, layout: Layout, conditions: Conditions) -> Self:
+        """Where the healthy recordings differ more, the limit is twice what nine in ten reach."""
+        owners = recording_index(healthy)
+        found = [(v, v.levels(layout, healthy)) for v in usual_views() if v.spectral]
+        found = [(view, levels) for view, levels in found if levels.known.any()]
+        shape = cls(
+            [Metric.fit(view, levels) for view, levels in found],
+            [Reference.fit(levels, owners, conditions, slope=2.0) for _, levels in found],
+        )
+        at = conditions.left_out() if len(healthy) > 1 else conditions.predict(healthy)
+        usual = np.quantile(shape.distances(healthy, layout, at.take(owners)), 0.9)
+        shape.limit = max(shape.limit, 2 * float(usual))
+        return shape
+
+    def scores(self, measurements: Measurements, layout: Layout, at: Prediction) -> np.ndarray:
+        return np.sqrt(self.distances(measurements, layout, at) / self.limit)
+
+    def distances(self, measurements: Measurements, layout: Layout, at: Prediction) -> np.ndarray:
+        """For each segment, as it would be at a healthy condition and in many turns."""
+        found = []
+        for metric, reference in zip(self.metrics, self.references, strict=True):
+            levels = metric.view.levels(layout, measurements)
+            distances = metric.between(levels.values, reference.expected(at))
+            found.append(distances - metric.of_noise(levels.noise))
+        weights = np.array([metric.view.weight for metric in self.metrics])
+        distances = weighted_mean(np.transpose(found), weights).clip(min=0)
+        return distances / latitude(at.gap, by_segment(measurements, "segment_turns"))

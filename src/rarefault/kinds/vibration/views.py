@@ -1,0 +1,102 @@
+"""Mahalanobis distances between spectra, under the drift that a machine is expected to show."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from rarefault.kinds.baseline import Measurements
+from rarefault.kinds.vibration.levels import FEWEST_TURNS, Layout, Levels, with_noise
+from rarefault.kinds.vibration.spectra import DECIBELS
+from rarefault.storage.stored import Stored
+
+
+@dataclass(frozen=True)
+class View(Stored):
+    """One kind of level, and how much it differs between two recordings of the same state.
+
+    One recording cannot show that, so it is assumed: as deviations in dB of each band alone, of
+    the spectrum's broad shape, and of all bands together.
+    """
+
+    name: str
+    bands: int
+    weight: float
+    alone: float
+    broad: float
+    together: float
+
+    @property
+    def spectral(self) -> bool:
+        return bool(self.bands)
+
+    def levels(self, layout: Layout, measurements: Measurements) -> Levels:
+        read = getattr(layout, self.name)
+        return read(measurements, self.bands) if self.spectral else read(measurements)
+
+    def drift(self, noise: np.ndarray) -> np.ndarray:
+        """The covariance of the difference between two segments with this `noise` in each band."""
+        places = np.linspace(0, 1, len(noise))
+        broad = self.broad**2 * np.exp(-3 * np.abs(places[:, None] - places))
+        return np.diag(self.alone**2 + 2 * noise) + broad + self.together**2
+
+
+def usual_views() -> list[View]:
+    return [
+        View("floor", 128, 1.0, 2.0, 1.5, 10.0),
+        View("power", 64, 0.3, 2.0, 1.5, 10.0),
+        View("impulsiveness", 0, 0.15, 1.0, 0.0, 1.0),
+        View("harmonics", 0, 0.2, 4.0, 0.0, 10.0),
+    ]
+
+
+@dataclass
+class Metric(Stored):
+    """Mean squared distances in one view. Two recordings of one state lie below 1 or so."""
+
+    view: View
+    bands: np.ndarray  # Those that the training data has.
+    whitening: np.ndarray  # (channels or 1, bands, bands)
+    noisy: float = 1.3  # Times the distance, where added noise has to explain a part of it.
+
+    @classmethod
+    def fit(cls, view: View, levels: Levels, scatter: np.ndarray | None = None) -> Self:
+        """`scatter` (channels, bands, bands) is what the training data adds to the drift."""
+        bands = np.flatnonzero(levels.usual_bands)
+        covariance = view.drift(np.median(levels.noise[:, bands], axis=0))[None]
+        if scatter is not None:
+            covariance = covariance + scatter[:, bands[:, None], bands]
+        return cls(view, bands, np.linalg.inv(np.linalg.cholesky(covariance)).astype(np.float32))
+
+    def size(self, differences: np.ndarray) -> np.ndarray:
+        """For (segments, channels, bands). It is NaN where a band was not measured."""
+        by_channel = differences[..., self.bands].astype(np.float32).swapaxes(0, 1)
+        return np.square(by_channel @ self.whitening.swapaxes(1, 2)).mean(axis=(0, 2), dtype=float)
+
+    def of_noise(self, noise: np.ndarray) -> np.ndarray:
+        """What these variances (rows, bands) add to a distance."""
+        return noise[:, self.bands] @ np.square(self.whitening).mean(axis=(0, 1))
+
+    def between(self, values: np.ndarray, reference: np.ndarray) -> np.ndarray:
+        """A noisier sensor buries the quiet bands, so the reference is also tried under noise."""
+        distances = self.size(values - reference)
+        if not self.view.spectral:
+            return distances
+        noisier = with_noise(reference, added_noise(values, reference))
+        return np.minimum(distances, self.noisy * self.size(values - noisier))
+
+
+def latitude(gaps: np.ndarray, turns: np.ndarray) -> np.ndarray:
+    """By what factor one state's distances grow, over a gap in speed in dB and in few turns."""
+    return (1 + gaps) * (1 + FEWEST_TURNS / 2 / turns)
+
+
+def added_noise(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    """The density of the white noise that would lift the reference to the quietest of `values`.
+
+    Noise that is louder than the machine itself is no longer the sensor's.
+    """
+    quiet = np.sort(values, axis=-1)[..., : max(values.shape[-1] // 10, 1)].mean(-1, keepdims=True)
+    power = np.exp(reference / DECIBELS)
+    lowest = np.sort(power, axis=-1)[..., : max(values.shape[-1] // 10, 1)].mean(-1, keepdims=True)
+    return np.clip(np.exp(quiet / DECIBELS) - lowest, 0, power.mean(axis=-1, keepdims=True))
