@@ -56,7 +56,6 @@ class Block:
         else:
             view, shape = _at_tacho_speed(signal, rate, tacho, highest)
             comb = shaft_comb(view, 1 - 0.5 / view.turns, 1 + 0.5 / view.turns, (), doubtful)
-        mains = mains if np.ptp(shape) * view.turns < 1 else ()  # Resampling has smeared them.
         if comb:
             return cls(view, comb.turns, comb.error, True, shape, mains)
         if tacho is not None:

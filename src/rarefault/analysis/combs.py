@@ -3,15 +3,21 @@
 from typing import Final, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rarefault.analysis.block import Block
-from rarefault.analysis.records import FamilyLevel
+from rarefault.analysis.records import UNLOCKED, FamilyLevel
 from rarefault.machine import Signature
 from rarefault.signal.lines import PADDING, family_height
 from rarefault.signal.speed import MATCH
 
 CLEAR: Final = 5.0  # The height of a line that is named as evidence.
 NOISE: Final = np.float32(np.log(2))  # The median height of noise.
+SIDEBAND_WEIGHT: Final = 0.5
+# An inverter's supply modulates a motor at 2 and 6 times its frequency, which for 2 to 8 poles lies
+# at these orders plus the slip.
+DRIVE_ORDERS: Final = (2, 4, 6, 8, 12)
+LARGEST_SLIP: Final = 0.05
 LINES_NEEDED: Final = 3  # A longer comb is judged by as many of its lowest lines.
 
 
@@ -29,27 +35,28 @@ def best_comb(
 ) -> Comb:
     """Search the tolerance of the signature and the speed, or else these `orders`."""
     harmonics = np.array(signature.harmonics)
-    reach = signature.tolerance + block.error
+    reach = signature.tolerance + (block.error if orders is None else 0)
+    span = signature.order * reach * harmonics[-1] * block.turns  # In bins, each way.
     if orders is None:
-        span = signature.order * reach * harmonics.max() * block.turns  # In bins, each way.
         steps = int(PADDING * span + 0.5)
-        orders = signature.order * (1 + reach * np.arange(-steps, steps + 1) / max(steps, 1))
-    else:
-        span = signature.order * signature.tolerance * harmonics.max() * block.turns
-    lines = heights_at(block, heights, orders[:, None] * harmonics)
-    ignored = max(len(harmonics) - LINES_NEEDED, min(len(harmonics) - 1, 1))
-    found = family_height(lines, ignored)
-    fullness = np.log1p(lines).mean(-1)
-    spacings = signature.sidebands * (
-        1 + 0 * orders if block.measured else orders / signature.order
-    )
+        orders = signature.order * (1 + reach / max(steps, 1) * np.arange(-steps, steps + 1))
+    # Where the speed is not known, the sidebands' spacing is off as much as the order is.
+    spacings = signature.sidebands * (orders / signature.order) ** (not block.measured)
+    wanted = harmonics[:, None] * orders
     if signature.sidebands:
-        beside = heights_at(block, heights, _sidebands(orders, spacings))
-        both = family_height(np.concatenate([lines, beside], axis=-1), ignored + 1)
-        found = np.maximum(found, both) - np.log(2)
-    row, best = np.unravel_index((fullness * np.maximum(found, 0.1)).argmax(), found.shape)
-    height = found[row, best] - np.log(len(heights) * (1 + 2 * span))
-    return Comb(signature, height, fullness[row, best], int(row), orders[best], spacings[best])
+        wanted = np.concatenate([wanted, _sidebands(orders, spacings)])
+    lines = heights_at(block, heights, wanted)
+    fullness = np.log1p(lines)
+    # On a log scale, one strong line cannot stand in for a row of them.
+    weights = np.where(np.arange(len(wanted)) < len(harmonics), 1, SIDEBAND_WEIGHT)
+    row, best = divmod(int((weights.astype(np.float32) @ fullness).argmax()), len(orders))
+    ignored = max(len(harmonics) - LINES_NEEDED, min(len(harmonics) - 1, 1))
+    height = family_height(lines[row, : len(harmonics), best], ignored)
+    if signature.sidebands:
+        height = max(height, family_height(lines[row, :, best], ignored + 1)) - np.log(2)
+    height -= np.log(len(heights) * (1 + 2 * span))
+    own = fullness[row, : len(harmonics), best].mean()
+    return Comb(signature, float(height), own, row, orders[best], spacings[best])
 
 
 def heights_at(block: Block, heights: np.ndarray, orders: np.ndarray) -> np.ndarray:
@@ -63,9 +70,7 @@ def described(block: Block, heights: np.ndarray, comb: Comb, hidden: float = 0.0
     view, signature, row = block.view, comb.signature, comb.row
     spectra, shaft = view.envelope_spectra, block.rpm / 60
     orders = comb.order * np.array(signature.harmonics)
-    beside = _sidebands(np.array([comb.order]), np.array([comb.spacing]))[0][
-        : 4 * (comb.spacing > 0)
-    ]
+    beside = _sidebands(comb.order, comb.spacing).ravel()[: 4 * bool(comb.spacing)]
     clear, clear_beside = (
         where[heights_at(block, heights[row : row + 1], where)[0] > CLEAR]
         for where in (orders, beside)
@@ -73,7 +78,6 @@ def described(block: Block, heights: np.ndarray, comb: Comb, hidden: float = 0.0
     at = block.lines_at(clear if len(clear) else orders[:1]).clip(max=heights.shape[1] - 1)
     channel, band = divmod(row, len(view.bands))
     plain = heights_at(block, view.spectrum.heights[channel : channel + 1], clear)
-    speed_error = block.error * (MATCH if block.measured else 1)
     low, high = view.bands[band] * view.resolution
     return FamilyLevel(
         signature.fault,
@@ -89,11 +93,28 @@ def described(block: Block, heights: np.ndarray, comb: Comb, hidden: float = 0.0
         channel=channel,
         band=(float(low), float(high)),
         in_spectrum=bool((plain > 2 * CLEAR).sum() > 1),
-        maybe_locked=not abs(comb.order / max(round(comb.order), 1) - 1) > speed_error,
+        maybe_locked=_maybe_locked(block, comb, len(clear_beside)),
         hidden=float(hidden),
     )
 
 
-def _sidebands(orders: np.ndarray, spacings: np.ndarray) -> np.ndarray:
-    """The nearest on each side of the first two harmonics."""
-    return np.outer(orders, [1, 1, 2, 2]) + np.outer(spacings, [-1, 1, -1, 1])
+def _maybe_locked(block: Block, comb: Comb, sidebands: int) -> bool:
+    """Whether a family could be a harmonic of the shaft, or of a variable-speed drive.
+
+    A named family is in doubt only if it lacks its sidebands, and a harmonic fits it better.
+    """
+    signature = comb.signature
+    from_harmonic = abs(comb.order / max(round(comb.order), 1) - 1)
+    error = block.error * (MATCH if block.measured else 1)
+    if signature.fault == UNLOCKED:
+        driven = any(
+            -error < comb.order / order - 1 < LARGEST_SLIP + error for order in DRIVE_ORDERS
+        )
+        return driven or not from_harmonic > error
+    from_own = abs(comb.order / signature.order - 1) - signature.tolerance
+    return bool(signature.sidebands and not sidebands and from_harmonic < min(from_own, error))
+
+
+def _sidebands(orders: ArrayLike, spacings: ArrayLike) -> np.ndarray:
+    """The nearest on each side of the first two harmonics, as (4, orders)."""
+    return np.outer([1, 1, 2, 2], orders) + np.outer([-1, 1, -1, 1], spacings)

@@ -11,11 +11,11 @@ SEVERITIES: Final[tuple[Severity, ...]] = ("slight", "moderate", "severe")
 # Findings that name no fault of the table, with their titles and actions.
 UNNAMED: Final = {
     "bearing": (
-        "likely bearing defect",
+        "bearing defect",
         "Give the bearing's designation or orders to learn which part it is, and measure again.",
     ),
     "vibration": (
-        "high vibration",
+        "excess of vibration",
         "Find the source of the largest lines in the velocity spectrum.",
     ),
 }
@@ -48,7 +48,11 @@ class Finding:
     @property
     def action(self) -> str:
         """What to do next."""
-        return UNNAMED[self.fault][1] if self.fault in UNNAMED else FAULT_TABLE[self.fault].action
+        if self.fault in UNNAMED:
+            return UNNAMED[self.fault][1]
+        alike = [other.title for other in FAULT_TABLE.values() if self.fault in other.may_look_like]
+        doubts = [f"Rule out {title} too, which can look the same." for title in alike]
+        return " ".join([FAULT_TABLE[self.fault].action, *doubts])
 
     @property
     def reason(self) -> str:
@@ -58,10 +62,10 @@ class Finding:
         counts = [(len(self.lines), "harmonic"), (len(self.sidebands), "sideband")]
         family = " and ".join(f"{n} {noun}{'s' * (n > 1)}" for n, noun in counts if n)
         side = "above" if self.level >= 0 else "below"
+        shown = f"{family or 'a line'}{place}," if family or place else "an overall level"
         return (
             f"{self.severity.capitalize()} {self.title} ({self.component}): the {self.spectrum} "
-            f"spectrum shows {family or 'a line'}{place}, {abs(self.level):.0f} dB {side} "
-            f"{self.against}. {self.remark}"
+            f"spectrum shows {shown} {abs(self.level):.0f} dB {side} {self.against}. {self.remark}"
         ).strip()
 
     @property
@@ -80,6 +84,7 @@ class Analysis:
     velocity_rms: float = math.nan  # In mm/s, on the channel where it is highest.
     zone: str = ""  # Of ISO 20816-3, from A to D.
     unchecked: dict[str, str] = field(default_factory=dict)  # What was not checked, and why.
+    faint: tuple[Finding, ...] = ()  # Clear of the noise, but sound bearings show as much.
     problem: str = ""  # A bad sensor or a stopped machine.
     stopped: bool = False
     refused: bool = False  # The problem is with the file or its facts, and nothing was measured.
@@ -94,7 +99,11 @@ class Analysis:
     def reason(self) -> str:
         found = [finding.reason for finding in self.findings]
         if not (found or self.problem):
-            found = ["No fault was found."]
+            found = ["No fault was found."] + [
+                f"Faint impacts at {hint.frequency:.1f} Hz could be an early {hint.title}, so "
+                "measure again soon."
+                for hint in self.faint[:1]
+            ]
         causes: dict[str, list[str]] = {}
         for what, why in self.unchecked.items():
             causes.setdefault(why, []).append(what)

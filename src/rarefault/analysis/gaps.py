@@ -5,7 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from rarefault.analysis.records import UNLOCKED, Measurement
+from rarefault.analysis.records import Measurement
 from rarefault.analysis.thresholds import Thresholds
 from rarefault.errors import option
 from rarefault.machine import FAULT_TABLE, Machine
@@ -72,8 +72,10 @@ def unchecked(
         elif not families and fault.direction == "radial" and measured.axial[usable].all():
             gaps[name] = "no sensor is radial"
     for family in measured.families if faults and any(s.tolerance for s in signatures) else ():
-        if family.fault == UNLOCKED and family.maybe_locked and family.height > limit:
-            gaps[f"impacts at {family.order:.2f}×"] = "they may be a shaft harmonic"
+        if family.maybe_locked and family.height > limit:
+            gaps[f"impacts at {family.order:.2f}×"] = (
+                "they may be a harmonic of the shaft or of its drive"
+            )
     if gap := zone_gap(measured, usable):
         gaps[ZONE] = gap
     return gaps

@@ -9,7 +9,7 @@ from rarefault.analysis.combs import CLEAR, NOISE, Comb, best_comb, described, h
 from rarefault.analysis.records import UNLOCKED, FamilyLevel
 from rarefault.machine import Machine, Signature
 from rarefault.signal.lines import PADDING, Peaks, find_peaks
-from rarefault.signal.speed import MATCH, PLACED, near_mains, peak_errors
+from rarefault.signal.speed import FEWEST_TURNS, MATCH, PLACED, near_mains, peak_errors
 
 PRESENT: Final = 5.0  # The height from which a family takes its lines away from the others.
 MAIN_LOBE: Final = 2.0  # Bins on each side of a line, under a Hann window.
@@ -41,15 +41,18 @@ def impact_families(
         orders = _candidates(block, free, peaks) if signature is anywhere else None
         return best_comb(block, heights_for(signature), signature, orders)
 
-    waiting, found = [*signatures, *[anywhere] * UNLOCKED_FAMILIES], []
+    # In a few turns, a line at an unknown order cannot be told from the shaft's harmonics.
+    resolved = block.turns >= FEWEST_TURNS or np.isnan(block.error)
+    waiting, found = [*signatures, *[anywhere] * (UNLOCKED_FAMILIES * resolved)], []
     while waiting:
         combs = [search(signature) for signature in dict.fromkeys(waiting)]
         present = [comb for comb in combs if comb.height > PRESENT]
         if not present:
-            return found + [
-                described(block, heights_for(c.signature), c, _hidden(block, c, free, everything))
-                for c in combs
-            ]
+            masked = (everything - free).max() > 2 * CLEAR
+            for comb in combs:
+                hidden = _hidden(block, comb.signature, everything) if masked else 0.0
+                found.append(described(block, heights_for(comb.signature), comb, hidden))
+            break
         winner = max(present, key=_precedence)
         found.append(described(block, heights_for(winner.signature), winner))
         waiting.remove(winner.signature)
@@ -66,10 +69,11 @@ def _precedence(comb: Comb) -> float:
     return comb.fullness / (NAMED_FIRST if comb.signature.fault == UNLOCKED else 1)
 
 
-def _hidden(block: Block, comb: Comb, free: np.ndarray, everything: np.ndarray) -> float:
-    if comb.signature.fault == UNLOCKED or not comb.signature.tolerance:
+def _hidden(block: Block, signature: Signature, everything: np.ndarray) -> float:
+    """A bearing's family with the lines of the shafts and the mains counted for it."""
+    if signature.fault == UNLOCKED or not signature.tolerance:
         return 0.0
-    return max(best_comb(block, everything, comb.signature).height, 0.0)
+    return max(best_comb(block, everything, signature).height, 0.0)
 
 
 def _without_known_lines(block: Block, machine: Machine, peaks: Peaks) -> np.ndarray:

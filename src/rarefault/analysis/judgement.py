@@ -41,13 +41,15 @@ def judge(
     velocity = float(velocities.max()) if len(velocities) else math.nan
     zone = "" if zone_gap(measured, usable) else zone_of(velocity, machine)
     # Impacts show through clipping, which would add harmonics to a tone.
-    findings = [
-        _family_finding(family, strength, settings, zone)
+    real = [
+        (strength > 1, _family_finding(family, strength, settings, zone))
         for family, strength in zip(
             measured.families, strengths(measured, machine, settings, reference), strict=True
         )
-        if strength > 1 and measured.stuck[family.channel] <= settings.stuck
+        if strength > 1 / settings.margin and measured.stuck[family.channel] <= settings.stuck
     ]
+    findings = [finding for counts, finding in real if counts]
+    faint = [finding for counts, finding in real if not counts and finding.spectrum == "envelope"]
     if measured.turns >= FEWEST_TURNS:
         findings += tone_findings(measured, machine, settings, usable, reference)
     if zone in ("C", "D") and all(finding.severity == "slight" for finding in findings):
@@ -62,6 +64,7 @@ def judge(
         unchecked=unchecked(measured, machine, settings, usable, reference is not None)
         if usable.any()
         else {},
+        faint=tuple(sorted(faint, key=lambda f: -f.confidence)),
         problem=problem,
         machine=machine,
     )
@@ -76,7 +79,7 @@ def strengths(
     """For each of `measured.families`, its evidence over the limit. Above 1 it is a finding."""
     limit = settings.height(len(measured.families))
     signatures = machine.fault_signatures()
-    slipping = {signature.fault for signature in signatures if signature.tolerance}
+    slipping = {s.fault for s in signatures if s.tolerance and math.isfinite(measured.turns)}
     described = {signature.fault for signature in signatures} | {UNLOCKED}
     found = []
     for family in measured.families:
@@ -86,9 +89,7 @@ def strengths(
         if reference is not None and family.fault not in slipping:
             usual = [f.depth for f in reference.families if _alike(f, family) and f.height > 0]
             strength = min(strength, family.depth / (settings.rise * max(usual, default=0) + 1e-9))
-        elif family.fault not in described or (
-            family.fault == UNLOCKED and family.maybe_locked and slipping and measured.turns > 0
-        ):
+        elif family.fault not in described or (family.maybe_locked and slipping):
             strength = 0.0
         found.append(strength)
     return found
@@ -110,10 +111,13 @@ def _family_finding(
         settings.moderate_depth if family.impacts else settings.sideband_ratio
     )
     advanced = marked and zone in ("C", "D") and (family.in_spectrum or not family.impacts)
-    doubt = family.impacts and family.maybe_locked and family.fault == UNLOCKED
-    remarks = ["Its lines show in the plain spectrum too."] * family.in_spectrum
-    remarks += ["The speed is too uncertain to rule out a shaft harmonic."] * doubt
-    remarks += [f"It is clearest from {family.start:.1f} s."] * (family.start > 0)
+    unnamed, doubt = family.fault == UNLOCKED, family.maybe_locked
+    remarks = {
+        "No known part has this frequency, so a bearing is the likely source.": unnamed,
+        "A harmonic of the shaft or of its drive cannot be ruled out.": doubt,
+        "Its lines show in the plain spectrum too.": family.in_spectrum,
+        f"It is clearest from {family.start:.1f} s.": family.start > 0,
+    }
     return Finding(
         family.fault,
         family.component,
@@ -129,7 +133,7 @@ def _family_finding(
         family.channel,
         family.band,
         0.0 if math.isnan(family.start) else family.start,
-        " ".join(remarks),
+        " ".join(remark for remark, holds in remarks.items() if holds),
     )
 
 

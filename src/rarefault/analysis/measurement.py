@@ -53,7 +53,7 @@ def measure(
     between. `tacho` holds pulses at the same rate. What cannot be measured without the rate, the
     speed or the orders is NaN or left out.
     """
-    signal, machine = np.atleast_2d(signal), machine or Machine()
+    signal, rate, machine = np.atleast_2d(signal), float(rate), machine or Machine()
     if signal.ndim > 2 or signal.shape[1] < SHORTEST:
         raise InputError(
             f"A recording must be (channels, samples), with {SHORTEST} samples or more."
@@ -64,7 +64,7 @@ def measure(
     for start, part, block in _blocks(signal, rate, machine, tacho, pulses_a_turn):
         measured = _measure_block(part, block, machine, units, directions, rate)
         families = tuple(replace(family, start=start / rate) for family in measured.families)
-        parts.append(replace(measured, families=families))
+        parts.append(replace(measured, families=families, tones_start=start / rate))
     return replace(merged(parts), seconds=signal.shape[1] / rate)
 
 

@@ -34,7 +34,7 @@ class FamilyLevel:
     band: tuple[float, float] | None = None
     start: float = 0.0  # Of its block, in seconds.
     in_spectrum: bool = False  # Whether its harmonics show without demodulation too.
-    maybe_locked: bool = False  # Whether the speed is too uncertain to tell it from a harmonic.
+    maybe_locked: bool = False  # Whether it could be a harmonic of the shaft or of its drive.
     hidden: float = 0.0  # Its height if lines of the shafts and the mains were counted for it.
 
 
@@ -66,6 +66,7 @@ class Measurement:
     tone_floors: np.ndarray  # The velocity of the noise under each.
     spectrum: np.ndarray  # The RMS in `SPECTRUM_BANDS` equal bands up to half the rate.
     envelope: np.ndarray  # At `ENVELOPE_ORDERS`, the greatest height of any band and channel.
+    tones_start: float = 0.0  # Of the block with the most velocity in its tones, in seconds.
 
     @property
     def shaft_rpm(self) -> float:

@@ -66,13 +66,22 @@ def _on_channel(
         usual = np.nan_to_num(np.maximum(reference.tones, reference.tone_floors)[channel, nearest])
         left = np.where(left > settings.rise * usual, left - usual, 0)
     zone_b, zone_c, zone_d = boundaries(machine)
+    if reference is None and np.linalg.norm(left) <= zone_b:
+        return
     fits = [_fit(measured.orders, left, signature) for signature in signatures]
     while fits := [_fit(measured.orders, left, f.signature) for f in fits if f.velocity]:
         fit = max(fits, key=lambda fit: fit.shares @ fit.shares)
         fits = [other for other in fits if other is not fit]
         at, shaft = fit.at[fit.own], _positions(measured.orders, [fit.signature.shaft])[0]
         if reference is None:
-            limit, steps = zone_c if len(fit.at) == 1 else zone_b, (zone_c, zone_d)
+            limit, steps = zone_b, (zone_c, zone_d)
+            if len(fit.at) == 1:
+                # Every machine has a 1x line. It must lead a level that is past zone B.
+                leads = fit.velocity > measured.velocity_rms[channel] / math.sqrt(2)
+                if leads and measured.velocity_rms[channel] > zone_c:
+                    limit = zone_b
+                else:
+                    limit = zone_c
         else:
             # A rise in a faint line is no fault, however many times over.
             base = max(np.linalg.norm(usual[at]), settings.pattern_share * usual[shaft])
@@ -99,6 +108,7 @@ def _on_channel(
             f"the limit of {limit:g} mm/s" if reference is None else "its healthy level",
             lines=tuple((measured.orders[fit.at[fit.shares > 0]] * hertz).tolist()),
             channel=channel,
+            start=measured.tones_start,
             remark=f"It is {tones[top]:.2g} mm/s RMS." if measured.calibrated[channel] else "",
         )
 

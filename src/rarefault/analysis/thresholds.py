@@ -9,8 +9,10 @@ class Thresholds:
     """Plain numbers, which a fitted model stores so that its answers outlast new defaults.
 
     Attributes:
-        false_alarm: The probability that noise gives a recording a bearing or gear finding. It is
-            small because sound bearings modulate faintly too, which noise does not.
+        false_alarm: The probability that noise puts a family of impacts or sidebands anywhere in
+            a recording. It sets the height from which a family is real.
+        margin: A finding needs this many times that height, since sound bearings modulate faintly
+            at their fault frequencies too.
         moderate_depth: The envelope's modulation from which impacts are more than slight.
         sideband_ratio: The sum of a mesh's sidebands over the mesh, from which it is a finding.
         rise: The factor over a healthy reference from which a line counts.
@@ -21,7 +23,8 @@ class Thresholds:
         stopped_share: Likewise, as a share of a reference's level.
     """
 
-    false_alarm: float = 1e-6
+    false_alarm: float = 1e-4
+    margin: float = 2.0
     moderate_depth: float = 0.25
     sideband_ratio: float = 1.0
     rise: float = 1.6
@@ -34,7 +37,7 @@ class Thresholds:
 
     def height(self, families: int) -> float:
         """The height at which one of so many families is a finding (Bonferroni's bound)."""
-        return math.log(max(families, 1) / self.false_alarm)
+        return self.margin * math.log(max(families, 1) / self.false_alarm)
 
 
 def confidence(strength: float) -> float:

@@ -34,6 +34,7 @@ class Fault:
     action: str
     signal: Literal["vibration", "current"] = "vibration"
     direction: Literal["radial", "any"] = "any"  # The sensors that can show it.
+    may_look_like: tuple[str, ...] = ()  # Faults whose patterns it sometimes shows instead.
 
 
 _REPLACE = "Check the lubrication, measure more often, and plan to replace the bearing."
@@ -57,7 +58,7 @@ FAULT_TABLE: dict[str, Fault] = {
     "cage": Fault(
         "bearing",
         "cage defect",
-        (Pattern("ftf", harmonics=(1, 2, 3, 4, 5, 6), impacts=True),),
+        (Pattern("ftf", harmonics=(1, 2, 3, 4, 5, 6, 7, 8), impacts=True),),
         "Replace the bearing soon, since a damaged cage can fail with little warning.",
     ),
     "unbalance": Fault(
@@ -96,6 +97,8 @@ FAULT_TABLE: dict[str, Fault] = {
             ),
         ),
         "Inspect seals, guards and clearances for contact soon, since a rub can worsen quickly.",
+        # A rub that lasts the whole turn clips the waveform, and has no half orders.
+        may_look_like=("looseness",),
     ),
     "gear": Fault(
         "gear",

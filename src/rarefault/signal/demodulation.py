@@ -6,7 +6,7 @@ from typing import Final
 import numpy as np
 from scipy import fft
 
-from rarefault.signal.envelopes import band_envelopes
+from rarefault.signal.envelopes import band_envelopes, whitened
 from rarefault.signal.lines import PADDING, line_heights, noise_floor
 from rarefault.signal.numerics import centred
 from rarefault.signal.spectra import hann
@@ -58,9 +58,12 @@ class Demodulated:
         x = (x / scale).astype(np.float32)
         turns, half = x.shape[1] / rate * rpm / 60, x.shape[1] // 2
         bins = min(max(int(highest_order * turns), FLOOR_BINS), half)
-        bands, envelopes = band_envelopes(x, NARROWEST_BAND * turns, bins)
+        spectrum = Lines.of(x, turns, half + 1)
+        # From squared amplitudes under a Hann window to the power of a plain transform.
+        flat = whitened(x, spectrum.floor[:, ::PADDING] * (x.shape[1] ** 2 / 6))
+        bands, envelopes = band_envelopes(flat, NARROWEST_BAND * turns, bins)
         envelopes = envelopes.reshape(-1, envelopes.shape[-1])
-        spectrum, envelope_spectra = Lines.of(x, turns, half), Lines.of(envelopes, turns, bins)
+        envelope_spectra = Lines.of(envelopes, turns, bins)
         return cls(x, scale, rate, turns, spectrum, bands, envelopes, envelope_spectra)
 
     @property

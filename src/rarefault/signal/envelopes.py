@@ -17,6 +17,7 @@ from rarefault.signal.spectra import Band, Spectrum, amplitude_spectrum, check_b
 HALVINGS: Final = 6
 BANDS_A_WIDTH: Final = 7
 FEWEST_BINS: Final = 32
+TONE: Final = 2.0  # Times the noise's RMS, which noise itself exceeds in 2 % of bins.
 TAPER: Final = 0.02  # Of the length, at each end.
 
 
@@ -115,14 +116,16 @@ def kurtogram(
     return Kurtogram(np.concatenate(edges), np.concatenate(values, axis=-1))
 
 
-def band_envelopes(x: np.ndarray, narrowest: float, bins: int) -> tuple[np.ndarray, np.ndarray]:
-    """Prewhitened envelopes of (channels, samples) in a bank of bands, each with a mean of 1.
+def band_envelopes(
+    spectrum: np.ndarray, narrowest: float, bins: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The envelopes of complex spectra (channels, bins) in a bank of bands, each with a mean of 1.
 
     Frequencies are in bins, that is cycles in the whole signal. The envelopes keep their first
     `bins` and come as (channels, bands, points), after the edges (bands, 2).
     """
     edges, kept = [], []
-    for band_edges, bands in filter_bank(whitened(x), narrowest, BANDS_A_WIDTH):
+    for band_edges, bands in filter_bank(spectrum, narrowest, BANDS_A_WIDTH):
         # An envelope is as wide as its band, and must not alias into the bins that are kept.
         points = fft.next_fast_len(max(bands.shape[-1], bins) + bins, real=True)
         lines = fft.rfft(np.abs(fft.ifft(bands, points)))[..., :bins]
@@ -148,11 +151,15 @@ def filter_bank(
         yield hop * np.arange(bands.shape[-2])[:, None] + np.array([0, width - 1]), bands
 
 
-def whitened(x: np.ndarray) -> np.ndarray:
-    """The Fourier transform with its phases only."""
+def whitened(x: np.ndarray, floor: np.ndarray | float = 0.0) -> np.ndarray:
+    """The Fourier transform over the root of its noise power `floor`, with tones cut down.
+
+    With no floor only the phases are kept. That also flattens the noise, which costs impacts 2 dB.
+    """
     spectrum = fft.rfft(centred(x) * _taper(x.shape[-1]))
     spectrum[..., 0] = 0
-    return spectrum / (np.abs(spectrum) + np.float32(TINY))
+    level = np.maximum(np.abs(spectrum), TONE * np.sqrt(floor, dtype=np.float32))
+    return spectrum * (1 / (level + np.float32(TINY)))
 
 
 def _taper(samples: int) -> np.ndarray:

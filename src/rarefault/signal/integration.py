@@ -1,6 +1,7 @@
 """Vibration velocity from acceleration, velocity or displacement."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Final
 
 import numpy as np
@@ -51,10 +52,16 @@ def velocity_rms(
 
 def velocity_gain(frequencies: np.ndarray, unit: str) -> np.ndarray:
     """The complex factor that turns each line into mm/s. It is 0 at 0 Hz."""
+    size, derivatives = _motion(unit)
+    turning = 2j * np.pi * np.where(frequencies > 0, frequencies, 1)
+    return (frequencies > 0) * size * turning**derivatives
+
+
+@lru_cache(maxsize=32)
+def _motion(unit: str) -> tuple[float, int]:
     if (motion := MOTIONS.get(quantity(unit) or "")) is None:
         raise InputError(
             f"'{unit}' is not a unit of acceleration, velocity or displacement. Use one such as "
             "g, m/s2, mm/s or um."
         )
-    turning = 2j * np.pi * np.where(frequencies > 0, frequencies, 1)
-    return (frequencies > 0) * unit_factors(unit, motion[0]).item() * turning ** motion[1]
+    return unit_factors(unit, motion[0]).item(), motion[1]

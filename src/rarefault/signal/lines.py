@@ -26,15 +26,17 @@ class Peaks(NamedTuple):
 def noise_floor(power: np.ndarray, bins: int) -> np.ndarray:
     """The mean noise power under each line of (rows, lines), from a median over `bins`."""
     lines = power.shape[-1]
-    width = min(PADDING * bins, lines)
-    hop = max(width // 2, 1)
-    windows = sliding_window_view(power, width, axis=-1)[..., ::hop, ::PADDING]
+    hop = min(PADDING * bins, lines) // 2
+    windows = sliding_window_view(power, 2 * hop, axis=-1)[..., ::hop, ::PADDING]
     medians = np.sort(windows)[..., windows.shape[-1] // 2] / np.float32(np.log(2)) + TINY
-    places = np.clip((np.arange(lines) - width / 2) / hop, 0, medians.shape[-1] - 1)
-    before = places.astype(int)
-    after = np.minimum(before + 1, medians.shape[-1] - 1)
-    share = (places - before).astype(np.float32)
-    return medians[..., before] * (1 - share) + medians[..., after] * share
+    # Straight lines between the windows' centres, and level beyond the first and the last.
+    ends = np.concatenate(
+        [medians[..., :1], medians, medians[..., -1:], medians[..., -1:]], axis=-1
+    )
+    ramps = ends[..., :-1, None] + np.diff(ends)[..., None] * (
+        np.arange(hop, dtype=np.float32) / hop
+    )
+    return np.maximum(ramps.reshape(*power.shape[:-1], -1)[..., :lines], np.float32(TINY))
 
 
 def line_heights(ratios: np.ndarray, bins: int) -> np.ndarray:
@@ -66,7 +68,7 @@ def family_height(heights: np.ndarray, ignored: int = 1) -> np.ndarray:
     kept = heights.shape[-1] - ignored
     ranked = np.sort(heights)
     total = ranked[..., :kept].sum(-1, dtype=float) + ignored * ranked[..., kept - 1]
-    series = np.ones_like(total)
+    series = 1.0
     for term in range(kept - 1, 0, -1):
         series = 1 + series * total / term
     return total - np.log(series)

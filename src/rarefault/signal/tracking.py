@@ -27,7 +27,8 @@ from rarefault.signal.speed import (
 
 TRACKED_ORDERS: Final = 24
 FEWEST_TURNS: Final = 12
-FRAME_TURNS: Final = 12
+MOST_TURNS: Final = 512  # Beyond it the search grows too long, and the speed must be steady.
+FRAME_TURNS: Final = 9
 LARGEST_CHANGE: Final = 0.4  # Of the mean speed, each way.
 ENVELOPES: Final = 3
 WINDOW_BINS: Final = 16
@@ -43,7 +44,7 @@ SHAPES: Final = np.array([TIMES, 2 * (TIMES**2 - 1 / 14), 3 * (TIMES**3 - 3 / 16
 def track_speed(x: ArrayLike, rate: float, nominal: float) -> np.ndarray:
     """The speed in rpm at each sample of `x` (..., samples), with no tacho.
 
-    It follows a smooth change of up to 40 % each way over some 12 to 200 turns, so cut a long
+    It follows a smooth change of up to 40 % each way over some 12 to 500 turns, so cut a long
     signal into blocks. The `nominal` rpm must be reached, to within 6 %, at some time. Where no
     shaft harmonic is visible, the mean speed is taken to be the nominal one.
     """
@@ -61,11 +62,15 @@ def follow_speed(
     """The view at a steady speed, the speed's profile over its mean, and the shaft's harmonics."""
     low, high = 1 - NAMEPLATE_ERROR, 1 + NAMEPLATE_ERROR
     comb = shaft_comb(view, low, high, mains, doubtful)
-    shape = _speed_shape(view, mains, comb) if view.turns >= FEWEST_TURNS else None
+    shape = _speed_shape(view, mains, comb) if FEWEST_TURNS <= view.turns <= MOST_TURNS else None
     if shape is None:
         return view, np.ones(1), comb
     tracked = at_steady_speed(view, shape)
-    return tracked, shape, shaft_comb(tracked, low / shape.max(), high / shape.min(), (), doubtful)
+    return (
+        tracked,
+        shape,
+        shaft_comb(tracked, low / shape.max(), high / shape.min(), mains, doubtful),
+    )
 
 
 def at_steady_speed(view: Demodulated, shape: np.ndarray) -> Demodulated:
@@ -87,7 +92,7 @@ def _speed_shape(
     # The deviation of the sharpness of noise, which is a sum over windows.
     chance = WINDOW_DEVIATION * np.sqrt(len(rows) * TRACKED_ORDERS * view.turns / WINDOW_BINS)
     steady, *near = _sharpness(rows, np.outer([0, -4 * finest, 4 * finest], slope), 1)
-    if steady - max(near) > (0 if comb and comb.harmonics > 2 else chance):
+    if steady - max(near) > chance * (1 if comb and comb.harmonics > 2 else 2):
         return None  # Its lines are already as sharp as they can be.
 
     def best(weights: np.ndarray, step: np.ndarray, reach: int, frames: int) -> np.ndarray:
@@ -95,9 +100,11 @@ def _speed_shape(
         trials = weights + np.outer(steps, step)
         return trials[(_sharpness(rows, trials, frames) + (steps == 0) * chance / 8).argmax()]
 
-    frames = 2 ** max(int(np.log2(view.turns / FRAME_TURNS)), 0)
+    frames = 2 ** round(np.log2(view.turns / FRAME_TURNS))
     step = finest * frames**2
     weights = best(0 * slope, step * slope, int(LARGEST_CHANGE / step), frames)
+    if not weights.any() and steady >= max(near):
+        return None
     weights = best(weights, step * bends[0], int(LARGEST_CHANGE / step / 2), frames)
     while frames >= 1:
         for direction in (slope, *bends, slope / 2):
