@@ -28,6 +28,8 @@ class Comb(NamedTuple):
     row: int
     order: float
     spacing: float  # Of its sidebands.
+    lines: np.ndarray  # The heights of its harmonics, and then of any sidebands.
+    on_harmonic: bool = False  # Its lines are the shaft's harmonics too.
 
 
 def best_comb(
@@ -56,7 +58,9 @@ def best_comb(
         height = max(height, family_height(lines[row, :, best], ignored + 1)) - np.log(2)
     height -= np.log(len(heights) * (1 + 2 * span))
     own = fullness[row, : len(harmonics), best].mean()
-    return Comb(signature, float(height), own, row, orders[best], spacings[best])
+    return Comb(
+        signature, float(height), own, row, orders[best], spacings[best], lines[row, :, best]
+    )
 
 
 def heights_at(block: Block, heights: np.ndarray, orders: np.ndarray) -> np.ndarray:
@@ -66,16 +70,14 @@ def heights_at(block: Block, heights: np.ndarray, orders: np.ndarray) -> np.ndar
     return np.where(inside, heights.take(at, axis=1, mode="clip"), NOISE)
 
 
-def described(block: Block, heights: np.ndarray, comb: Comb, hidden: float = 0.0) -> FamilyLevel:
+def described(block: Block, comb: Comb, hidden: float = 0.0) -> FamilyLevel:
     view, signature, row = block.view, comb.signature, comb.row
     spectra, shaft = view.envelope_spectra, block.rpm / 60
     orders = comb.order * np.array(signature.harmonics)
     beside = _sidebands(comb.order, comb.spacing).ravel()[: 4 * bool(comb.spacing)]
-    clear, clear_beside = (
-        where[heights_at(block, heights[row : row + 1], where)[0] > CLEAR]
-        for where in (orders, beside)
-    )
-    at = block.lines_at(clear if len(clear) else orders[:1]).clip(max=heights.shape[1] - 1)
+    clear = orders[comb.lines[: len(orders)] > CLEAR]
+    clear_beside = beside[comb.lines[len(orders) :] > CLEAR]
+    at = block.lines_at(clear if len(clear) else orders[:1]).clip(max=spectra.power.shape[1] - 1)
     channel, band = divmod(row, len(view.bands))
     plain = heights_at(block, view.spectrum.heights[channel : channel + 1], clear)
     low, high = view.bands[band] * view.resolution
@@ -93,7 +95,7 @@ def described(block: Block, heights: np.ndarray, comb: Comb, hidden: float = 0.0
         channel=channel,
         band=(float(low), float(high)),
         in_spectrum=bool((plain > 2 * CLEAR).sum() > 1),
-        maybe_locked=_maybe_locked(block, comb, len(clear_beside)),
+        maybe_locked=comb.on_harmonic or _maybe_locked(block, comb, len(clear_beside)),
         hidden=float(hidden),
     )
 

@@ -5,7 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from rarefault.analysis.records import Measurement
+from rarefault.analysis.records import UNLOCKED, Measurement
 from rarefault.analysis.thresholds import Thresholds
 from rarefault.errors import option
 from rarefault.machine import FAULT_TABLE, Machine
@@ -64,7 +64,7 @@ def unchecked(
         elif impacts and top < min(NARROWEST_BAND, 3 * min(s.order for s in own)):
             gaps[name] = "the rate is too low to show impacts"
         elif any(family.hidden > limit for family in families):
-            gaps[name] = "lines at its frequency cannot be told from the shaft's or the mains'"
+            gaps[name] = "lines at its frequency cannot be told from the mains' or another part's"
         elif not families and measured.turns < FEWEST_TURNS:
             gaps[name] = f"the recording is shorter than {FEWEST_TURNS} turns"
         elif not families and not (referenced or (measured.calibrated & usable).any()):
@@ -72,7 +72,8 @@ def unchecked(
         elif not families and fault.direction == "radial" and measured.axial[usable].all():
             gaps[name] = "no sensor is radial"
     for family in measured.families if faults and any(s.tolerance for s in signatures) else ():
-        if family.maybe_locked and family.height > limit:
+        reported = family.fault != UNLOCKED and family.depth >= settings.moderate_depth
+        if family.maybe_locked and family.height > limit and not reported:
             gaps[f"impacts at {family.order:.2f}×"] = (
                 "they may be a harmonic of the shaft or of its drive"
             )

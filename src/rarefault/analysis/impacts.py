@@ -15,10 +15,11 @@ PRESENT: Final = 5.0  # The height from which a family takes its lines away from
 MAIN_LOBE: Final = 2.0  # Bins on each side of a line, under a Hann window.
 SLIP_WIDTH: Final = 0.005  # How far random slip spreads a bearing's lines, as a fraction.
 WIDEST_MATCH: Final = 0.05  # In orders. In a few turns, every line is near some shaft harmonic.
+LEADING: Final = (1, 2, 6)  # The harmonics that a tone, or an inverter, shows first.
 USUAL_CAGE: Final = 0.4
 UNLOCKED_ORDERS: Final = (1.5, 16.0)
 UNLOCKED_FAMILIES: Final = 2
-NAMED_FIRST: Final = 1.25  # An unknown family must be this much fuller to come before a named one.
+NAMED_FIRST: Final = 1.25  # A doubtful family must be this much fuller to come before another.
 CANDIDATE_PEAKS: Final = 40
 
 
@@ -28,18 +29,29 @@ def impact_families(
     """A family for each signature, and then the best that are not locked to anything known."""
     spectra = block.view.envelope_spectra
     peaks = find_peaks(spectra.power, spectra.heights, CLEAR - 1)
+    of_shaft, of_others = _known_peaks(block, machine, peaks)
     everything = spectra.heights.copy()
-    free = _without_known_lines(block, machine, peaks)
+    with_shaft = _without(everything, peaks, of_others)
+    free = _without(with_shaft, peaks, of_shaft)
+    high_harmonics = of_shaft & (peaks.heights > 2 * CLEAR) & (peaks.bins > 2.5 * block.turns)
     low, high = UNLOCKED_ORDERS
     middle, reach = (high + low) / 2, (high - low) / (high + low)
     anywhere = Signature(UNLOCKED, "unknown", middle, (1, 2, 3, 4), (), 0, True, False, reach, 1)
 
-    def heights_for(signature: Signature) -> np.ndarray:
-        return free if signature.tolerance else everything
-
     def search(signature: Signature) -> Comb:
-        orders = _candidates(block, free, peaks) if signature is anywhere else None
-        return best_comb(block, heights_for(signature), signature, orders)
+        if signature is anywhere:
+            return best_comb(block, free, signature, _candidates(block, free, peaks))
+        if not signature.tolerance:
+            return best_comb(block, everything, signature)
+        comb = best_comb(block, free, signature)
+        if high_harmonics.any() and resolved:
+            # Many bearings have a fault frequency within a percent of a shaft harmonic.
+            other = best_comb(block, with_shaft, signature)
+            if other.height > 4 * max(comb.height, PRESENT) and _stands_alone(
+                block, with_shaft, other
+            ):
+                return other._replace(on_harmonic=True)
+        return comb
 
     # In a few turns, a line at an unknown order cannot be told from the shaft's harmonics.
     resolved = block.turns >= FEWEST_TURNS or np.isnan(block.error)
@@ -48,17 +60,17 @@ def impact_families(
         combs = [search(signature) for signature in dict.fromkeys(waiting)]
         present = [comb for comb in combs if comb.height > PRESENT]
         if not present:
-            masked = (everything - free).max() > 2 * CLEAR
+            masked = (everything - with_shaft).max() > 2 * CLEAR
             for comb in combs:
-                hidden = _hidden(block, comb.signature, everything) if masked else 0.0
-                found.append(described(block, heights_for(comb.signature), comb, hidden))
+                hidden = _hidden(block, comb.signature, everything, with_shaft) if masked else 0.0
+                found.append(described(block, comb, hidden))
             break
         winner = max(present, key=_precedence)
-        found.append(described(block, heights_for(winner.signature), winner))
+        found.append(described(block, winner))
         waiting.remove(winner.signature)
         explained = _explained(block, winner, signatures, everything)
-        free[:, explained] = np.minimum(free[:, explained], NOISE)
-        everything[:, explained] = np.minimum(everything[:, explained], NOISE)
+        for heights in (everything, with_shaft, free):
+            heights[:, explained] = np.minimum(heights[:, explained], NOISE)
     return found
 
 
@@ -66,31 +78,56 @@ def _precedence(comb: Comb) -> float:
     """Once-a-turn impacts come last, since a bearing's defect can modulate at shaft speed too."""
     if not comb.signature.tolerance:
         return -1 / comb.fullness
-    return comb.fullness / (NAMED_FIRST if comb.signature.fault == UNLOCKED else 1)
+    doubtful = comb.signature.fault == UNLOCKED or comb.on_harmonic
+    return comb.fullness / (NAMED_FIRST if doubtful else 1)
 
 
-def _hidden(block: Block, signature: Signature, everything: np.ndarray) -> float:
-    """A bearing's family with the lines of the shafts and the mains counted for it."""
+def _hidden(block: Block, signature: Signature, everything: np.ndarray, rest: np.ndarray) -> float:
+    """The height that a bearing's family loses to the lines of the mains and of other parts."""
     if signature.fault == UNLOCKED or not signature.tolerance:
         return 0.0
-    return max(best_comb(block, everything, signature).height, 0.0)
+    whole, left = (best_comb(block, heights, signature).height for heights in (everything, rest))
+    return max(whole - max(left, 0), 0.0)
 
 
-def _without_known_lines(block: Block, machine: Machine, peaks: Peaks) -> np.ndarray:
-    """The heights, less every peak on a harmonic of a shaft, a belt or the mains."""
-    heights = block.view.envelope_spectra.heights.copy()
-    known = near_mains(peaks.bins, block.view.resolution, block.mains)
-    if np.isfinite(block.error):
-        spacings = block.turns * np.array([*machine.known_tones().values()])[:, None]
-        misses = np.abs(peaks.bins - np.rint(peaks.bins / spacings) * spacings)
-        # Where a harmonic's place is not known, a peak near it may as well be a bearing's.
-        unsure = block.error * peaks.bins if block.measured else 0
-        allowed = MATCH * np.hypot(peak_errors(peaks.heights), unsure) * (unsure < PLACED)
-        known |= (misses < np.minimum(allowed, WIDEST_MATCH * spacings)).any(0)
+def _known_peaks(block: Block, machine: Machine, peaks: Peaks) -> tuple[np.ndarray, np.ndarray]:
+    """Which peaks lie on a harmonic of the first shaft, and which on one of the mains or a part."""
+    families = [
+        (near_mains(peaks.bins, block.view.resolution, [supply]), supply / block.view.resolution)
+        for supply in block.mains
+    ]
+    # Where a harmonic's place is not known, a peak near it may as well be a bearing's.
+    unsure = block.error * peaks.bins if block.measured else 0
+    allowed = MATCH * np.hypot(peak_errors(peaks.heights), unsure) * (unsure < PLACED)
+    of_shaft = others = np.zeros(len(peaks.bins), bool)
+    for order in machine.known_tones().values() if np.isfinite(block.error) else ():
+        spacing = order * block.turns
+        misses = np.abs(peaks.bins - np.rint(peaks.bins / spacing) * spacing)
+        near = misses < np.minimum(allowed, WIDEST_MATCH * spacing)
+        if order == 1:
+            of_shaft = near
+        else:
+            families.append((near, spacing))
+    for near, spacing in families:
+        # High harmonics of something that does not show itself would match peaks by chance.
+        if np.isin(np.rint(peaks.bins[near & (peaks.heights > CLEAR)] / spacing), LEADING).any():
+            others = others | near
+    return of_shaft, others
+
+
+def _without(heights: np.ndarray, peaks: Peaks, dropped: np.ndarray) -> np.ndarray:
+    heights = heights.copy()
     lobe = np.arange(-PADDING * MAIN_LOBE + 1, PADDING * MAIN_LOBE)
-    at = np.rint(PADDING * peaks.bins[known, None] + lobe).astype(int).clip(0, heights.shape[1] - 1)
-    heights[peaks.rows[known, None], at] = NOISE
+    at = np.rint(PADDING * peaks.bins[dropped, None] + lobe).astype(int)
+    heights[peaks.rows[dropped, None], at.clip(0, heights.shape[1] - 1)] = NOISE
     return heights
+
+
+def _stands_alone(block: Block, heights: np.ndarray, comb: Comb) -> bool:
+    """Whether a family on shaft harmonics is well above the shaft's other harmonics near it."""
+    harmonics = comb.order * np.array(comb.signature.harmonics)
+    beside = heights_at(block, heights, np.rint(harmonics[:, None]) + np.array([-2, 2]))
+    return bool(comb.fullness > np.log1p(beside[comb.row]).mean() + np.log(2))
 
 
 def _candidates(block: Block, heights: np.ndarray, peaks: Peaks) -> np.ndarray:
@@ -117,8 +154,13 @@ def _explained(
         cage = cages[0] if cages else USUAL_CAGE * own.shaft
         spacings = (own.shaft, cage * (comb.order / own.order if cages else 1))
         for spacing in spacings:
-            beside = (harmonics[:, None] + spacing * np.r_[-4:0, 1:5]).ravel()
-            centres.append(beside[heights_at(block, heights, beside).max(0) > CLEAR])
+            beside = harmonics[:, None, None] + spacing * np.outer(np.arange(1, 5), [-1, 1])
+            shown = heights_at(block, heights, np.abs(beside)).max(0)
+            # Modulation gives sidebands on both sides, and the nearer ones before the farther.
+            paired = shown[:, :1].min(-1) > CLEAR - 1
+            centres.append(
+                beside[np.logical_and.accumulate(paired & (shown.max(-1) > CLEAR), 1)].ravel()
+            )
     bins = block.turns * np.concatenate(centres)
     widths = MAIN_LOBE + bins * (SLIP_WIDTH if own.tolerance else 0)
     steps = np.zeros(lines + 1, int)

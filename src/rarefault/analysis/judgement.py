@@ -89,8 +89,12 @@ def strengths(
         if reference is not None and family.fault not in slipping:
             usual = [f.depth for f in reference.families if _alike(f, family) and f.height > 0]
             strength = min(strength, family.depth / (settings.rise * max(usual, default=0) + 1e-9))
-        elif family.fault not in described or (family.maybe_locked and slipping):
+        elif family.fault not in described:
             strength = 0.0
+        elif family.maybe_locked and family.fault in slipping:
+            strength *= family.depth >= settings.moderate_depth  # Vanes and drives modulate less.
+        elif family.maybe_locked and slipping:
+            strength = 0.0  # The bearings are known, and it is none of their frequencies.
         found.append(strength)
     return found
 

@@ -35,7 +35,7 @@ class FamilyLevel:
     start: float = 0.0  # Of its block, in seconds.
     in_spectrum: bool = False  # Whether its harmonics show without demodulation too.
     maybe_locked: bool = False  # Whether it could be a harmonic of the shaft or of its drive.
-    hidden: float = 0.0  # Its height if lines of the shafts and the mains were counted for it.
+    hidden: float = 0.0  # The height that it loses to lines of the mains and of other parts.
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from scipy import fft
 
 from rarefault.signal.demodulation import Demodulated
 from rarefault.signal.lines import PADDING
-from rarefault.signal.numerics import TINY, centred
+from rarefault.signal.numerics import centred
 from rarefault.signal.orders import order_track, speed_profile
 from rarefault.signal.spectra import checked_signal, hann
 from rarefault.signal.speed import (
@@ -31,8 +31,7 @@ MOST_TURNS: Final = 512  # Beyond it the search grows too long, and the speed mu
 FRAME_TURNS: Final = 9
 LARGEST_CHANGE: Final = 0.4  # Of the mean speed, each way.
 ENVELOPES: Final = 3
-WINDOW_BINS: Final = 16
-WINDOW_DEVIATION: Final = 0.25
+BIN_DEVIATION: Final = 0.08  # Of one bin's part in the sharpness of noise.
 SIGNIFICANT: Final = 3.0  # Deviations that tracking must gain before the speed counts as varying.
 SLOWEST: Final = 0.3
 TIMES: Final = np.linspace(-1, 1, 129)
@@ -89,8 +88,7 @@ def _speed_shape(
     # The slope that bends the phase of a middling order by a quarter of a cycle.
     finest = 2 / (TRACKED_ORDERS * view.turns)
     slope, *bends = np.eye(len(SHAPES))
-    # The deviation of the sharpness of noise, which is a sum over windows.
-    chance = WINDOW_DEVIATION * np.sqrt(len(rows) * TRACKED_ORDERS * view.turns / WINDOW_BINS)
+    chance = BIN_DEVIATION * np.sqrt(len(rows) * TRACKED_ORDERS * view.turns)
     steady, *near = _sharpness(rows, np.outer([0, -4 * finest, 4 * finest], slope), 1)
     if steady - max(near) > chance * (1 if comb and comb.harmonics > 2 else 2):
         return None  # Its lines are already as sharp as they can be.
@@ -143,7 +141,7 @@ def _tracked_rows(view: Demodulated, mains: Sequence[float]) -> np.ndarray:
 def _sharpness(rows: np.ndarray, trials: np.ndarray, frames: int) -> np.ndarray:
     """For each trial's weights, how far lines stand out after resampling.
 
-    It sums the log of each window's concentration of power, so that no one line decides.
+    Each bin is compared with its neighbours, on a log scale so that no one line decides.
     """
     points = rows.shape[1]
     speeds = _shapes(trials)
@@ -155,8 +153,9 @@ def _sharpness(rows: np.ndarray, trials: np.ndarray, frames: int) -> np.ndarray:
     share = (places - at).astype(np.float32)
     warped = rows.take(at, axis=1) * (1 - share) + rows.take(at + 1, axis=1) * share
     spectra = fft.rfft(warped.reshape(len(rows), len(trials), frames, length) * hann(length))
-    power = (spectra.real**2 + spectra.imag**2).mean(2, dtype=float)
-    width = min(WINDOW_BINS, power.shape[-1])
-    power = power[..., : power.shape[-1] // width * width].reshape(*power.shape[:2], -1, width)
-    power += TINY
-    return np.log(np.vecdot(power, power) / power.sum(-1) ** 2).sum((0, 2))
+    power = (spectra.real**2 + spectra.imag**2).mean(2)
+    pairs = power[..., :-1] + power[..., 1:]
+    fours = pairs[..., :-2] + pairs[..., 2:]
+    # Bins 2 to 5 on each side, which lie outside the main lobe of a sharp line.
+    around = fours[..., :-7] + fours[..., 7:] + np.float32(1e-6)
+    return np.log1p((power[..., 5:-5] / around) ** 2).sum((0, 2), dtype=float)
