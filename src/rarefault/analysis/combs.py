@@ -18,6 +18,7 @@ SIDEBAND_WEIGHT: Final = 0.5
 # at these orders plus the slip.
 DRIVE_ORDERS: Final = (2, 4, 6, 8, 12)
 LARGEST_SLIP: Final = 0.05
+WANDER: Final = 0.006  # A steady speed is no surer than this.
 LINES_NEEDED: Final = 3  # A longer comb is judged by as many of its lowest lines.
 
 
@@ -57,9 +58,20 @@ def best_comb(
     if signature.sidebands:
         height = max(height, family_height(lines[row, :, best], ignored + 1)) - np.log(2)
     height -= np.log(len(heights) * (1 + 2 * span))
-    own = fullness[row, : len(harmonics), best].mean()
+    own, beside = np.split(fullness[row, :, best], [len(harmonics)])
+    # Between two signatures of almost one order, the sidebands decide, and then the nearer.
+    tie_break = beside.mean() - np.log(CLEAR) if signature.sidebands else 0
+    tie_break -= (
+        ((orders[best] / signature.order - 1) / reach) ** 2 / 4 if signature.tolerance else 0
+    )
     return Comb(
-        signature, float(height), own, row, orders[best], spacings[best], lines[row, :, best]
+        signature,
+        float(height),
+        max(own.mean() + tie_break / 10, 1e-3),
+        row,
+        orders[best],
+        spacings[best],
+        lines[row, :, best],
     )
 
 
@@ -107,7 +119,7 @@ def _maybe_locked(block: Block, comb: Comb, sidebands: int) -> bool:
     """
     signature = comb.signature
     from_harmonic = abs(comb.order / max(round(comb.order), 1) - 1)
-    error = block.error * (MATCH if block.measured else 1)
+    error = max(block.error * (MATCH if block.measured else 1), WANDER)
     if signature.fault == UNLOCKED:
         driven = any(
             -error < comb.order / order - 1 < LARGEST_SLIP + error for order in DRIVE_ORDERS

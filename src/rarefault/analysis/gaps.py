@@ -72,8 +72,7 @@ def unchecked(
         elif not families and fault.direction == "radial" and measured.axial[usable].all():
             gaps[name] = "no sensor is radial"
     for family in measured.families if faults and any(s.tolerance for s in signatures) else ():
-        reported = family.fault != UNLOCKED and family.depth >= settings.moderate_depth
-        if family.maybe_locked and family.height > limit and not reported:
+        if family.fault == UNLOCKED and family.maybe_locked and family.height > limit:
             gaps[f"impacts at {family.order:.2f}×"] = (
                 "they may be a harmonic of the shaft or of its drive"
             )

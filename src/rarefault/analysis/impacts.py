@@ -16,6 +16,7 @@ MAIN_LOBE: Final = 2.0  # Bins on each side of a line, under a Hann window.
 SLIP_WIDTH: Final = 0.005  # How far random slip spreads a bearing's lines, as a fraction.
 WIDEST_MATCH: Final = 0.05  # In orders. In a few turns, every line is near some shaft harmonic.
 LEADING: Final = (1, 2, 6)  # The harmonics that a tone, or an inverter, shows first.
+RECORDER_PERIOD: Final = 16  # In samples.
 USUAL_CAGE: Final = 0.4
 UNLOCKED_ORDERS: Final = (1.5, 16.0)
 UNLOCKED_FAMILIES: Final = 2
@@ -65,7 +66,7 @@ def impact_families(
                 hidden = _hidden(block, comb.signature, everything, with_shaft) if masked else 0.0
                 found.append(described(block, comb, hidden))
             break
-        winner = max(present, key=_precedence)
+        winner = max(present, key=lambda comb: _precedence(comb, present))
         found.append(described(block, winner))
         waiting.remove(winner.signature)
         explained = _explained(block, winner, signatures, everything)
@@ -74,10 +75,18 @@ def impact_families(
     return found
 
 
-def _precedence(comb: Comb) -> float:
+def _precedence(comb: Comb, rivals: list[Comb]) -> float:
     """Once-a-turn impacts come last, since a bearing's defect can modulate at shaft speed too."""
     if not comb.signature.tolerance:
         return -1 / comb.fullness
+    if comb.signature.fault == UNLOCKED and any(
+        rival.signature.fault != UNLOCKED
+        and rival.signature.tolerance
+        and rival.height > comb.height / 4
+        and np.isclose(rival.order / comb.order, [0.5, 1, 2], rtol=0.01).any()
+        for rival in rivals
+    ):
+        return 0.0  # It is a named family again, or every other line of one.
     doubtful = comb.signature.fault == UNLOCKED or comb.on_harmonic
     return comb.fullness / (NAMED_FIRST if doubtful else 1)
 
@@ -96,6 +105,9 @@ def _known_peaks(block: Block, machine: Machine, peaks: Peaks) -> tuple[np.ndarr
         (near_mains(peaks.bins, block.view.resolution, [supply]), supply / block.view.resolution)
         for supply in block.mains
     ]
+    # Interleaved converters and block-wise processing repeat at a simple fraction of the rate.
+    spacing = block.view.signal.shape[1] / RECORDER_PERIOD
+    families.append((np.abs(peaks.bins - np.rint(peaks.bins / spacing) * spacing) < 0.5, spacing))
     # Where a harmonic's place is not known, a peak near it may as well be a bearing's.
     unsure = block.error * peaks.bins if block.measured else 0
     allowed = MATCH * np.hypot(peak_errors(peaks.heights), unsure) * (unsure < PLACED)

@@ -84,17 +84,19 @@ def strengths(
     found = []
     for family in measured.families:
         strength = family.height / limit
-        if not family.impacts:
+        if family.impacts:
+            strength *= min(family.depth / settings.least_depth, 1) ** 4
+        else:
             strength = min(strength, family.depth / settings.sideband_ratio)
         if reference is not None and family.fault not in slipping:
             usual = [f.depth for f in reference.families if _alike(f, family) and f.height > 0]
             strength = min(strength, family.depth / (settings.rise * max(usual, default=0) + 1e-9))
         elif family.fault not in described:
             strength = 0.0
-        elif family.maybe_locked and family.fault in slipping:
-            strength *= family.depth >= settings.moderate_depth  # Vanes and drives modulate less.
-        elif family.maybe_locked and slipping:
+        elif family.maybe_locked and family.fault == UNLOCKED and slipping:
             strength = 0.0  # The bearings are known, and it is none of their frequencies.
+        elif family.maybe_locked and family.depth < settings.moderate_depth and measured.turns > 0:
+            strength = min(strength, 1.1 / settings.margin)  # Vanes and drives modulate as much.
         found.append(strength)
     return found
 

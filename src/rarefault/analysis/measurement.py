@@ -25,7 +25,7 @@ from rarefault.signal.tacho import tacho_speed
 from rarefault.signal.units import quantity
 
 # A block resolves a bearing's lines from the shaft's, and twice the mains from twice the speed.
-BLOCK_TURNS: Final = 64
+BLOCK_TURNS: Final = 32
 BLOCK_SECONDS: Final = 2.0
 SLOWEST_SHAFT_TURNS: Final = 16
 LARGEST_BLOCK: Final = 1_000_000  # Samples over all channels, which bounds the memory.
@@ -47,7 +47,7 @@ def measure(
     tacho: np.ndarray | None = None,
     pulses_a_turn: float = 1,
 ) -> Measurement:
-    """Measure all of a recording (channels, samples), in blocks of 64 turns or 2 seconds.
+    """Measure all of a recording (channels, samples), in blocks of 32 turns and 2 seconds or more.
 
     `machine.rpm` is the nominal speed. `unit` is one for all channels, or one for each with commas
     between. `tacho` holds pulses at the same rate. What cannot be measured without the rate, the
@@ -85,7 +85,7 @@ def _blocks(
     turn = 60 / (float(np.median(speeds)) if speeds is not None else rpm or USUAL_RPM)
     turns = max(BLOCK_TURNS, SLOWEST_SHAFT_TURNS / min(machine.shaft_orders.values()))
     length = min(max(turns * turn, BLOCK_SECONDS) * rate, LARGEST_BLOCK / len(signal))
-    count = max(int(samples / max(length, SHORTEST)), 1)
+    count = max(round(samples / max(length, 2 * SHORTEST)), 1)
     # Windows hide a block's ends, so blocks overlap by a quarter.
     size = samples // count
     starts = np.linspace(0, samples - size, math.ceil((count - 1) * 4 / 3) + 1).astype(int)

@@ -8,6 +8,7 @@ import numpy as np
 from rarefault.analysis.records import UNLOCKED, FamilyLevel, Measurement
 
 VARYING: Final = 0.01  # The spread of speeds, as a fraction, from which a profile is kept.
+RUN: Final = 3
 PROFILE_POINTS: Final = 256
 
 
@@ -46,17 +47,28 @@ def merged(blocks: list[Measurement]) -> Measurement:
 
 
 def _best_families(blocks: list[Measurement]) -> tuple[FamilyLevel, ...]:
-    best: dict[tuple[str, str, bool], FamilyLevel] = {}
-    families = sorted((f for block in blocks for f in block.families), key=lambda f: -f.height)
-    for family in families:
-        best.setdefault((family.fault, family.component, family.impacts), family)
-    named = [f.frequency for f in best.values() if f.fault != UNLOCKED and f.lines]
-    if (unlocked := best.get((UNLOCKED, "unknown", True))) and np.isclose(
-        named, unlocked.frequency, rtol=0.02
-    ).any():
-        best[UNLOCKED, "unknown", True] = replace(unlocked, height=0.0)
-    tries = float(np.log(len(blocks)))
-    return tuple(replace(f, height=max(f.height - tries, 0.0)) for f in best.values())
+    """Each signature's family where it is highest over a run of blocks, so no knock decides."""
+    series: dict[tuple[str, str, bool], dict[int, FamilyLevel]] = {}
+    for number, block in enumerate(blocks):
+        for family in sorted(block.families, key=lambda family: family.height):
+            series.setdefault((family.fault, family.component, family.impacts), {})[number] = family
+    run, best = min(RUN, len(blocks)), []
+    for families in series.values():
+        heights = np.zeros(len(blocks))
+        heights[list(families)] = [family.height for family in families.values()]
+        means = np.convolve(heights, np.ones(run) / run, "valid")
+        first = int(means.argmax())
+        clearest = first + int(heights[first : first + run].argmax())
+        family = families.get(clearest) or next(iter(families.values()))
+        best.append(replace(family, height=max(float(means[first] - np.log(len(means))), 0.0)))
+    # In a block that shows it badly, a named family may have passed for an unknown one.
+    named = [family.frequency for family in best if family.fault != UNLOCKED and family.lines]
+    return tuple(
+        replace(family, height=0.0)
+        if family.fault == UNLOCKED and np.isclose(named, family.frequency, rtol=0.02).any()
+        else family
+        for family in best
+    )
 
 
 def _profile(blocks: list[Measurement]) -> np.ndarray:

@@ -13,6 +13,8 @@ class Thresholds:
             a recording. It sets the height from which a family is real.
         margin: A finding needs this many times that height, since sound bearings modulate faintly
             at their fault frequencies too.
+        least_depth: The envelope's modulation below which impacts are no finding, however long a
+            recording shows them.
         moderate_depth: The envelope's modulation from which impacts are more than slight.
         sideband_ratio: The sum of a mesh's sidebands over the mesh, from which it is a finding.
         rise: The factor over a healthy reference from which a line counts.
@@ -25,6 +27,7 @@ class Thresholds:
 
     false_alarm: float = 1e-4
     margin: float = 2.0
+    least_depth: float = 0.07
     moderate_depth: float = 0.25
     sideband_ratio: float = 1.0
     rise: float = 1.6

@@ -12,6 +12,7 @@ from rarefault.signal.lines import PADDING, family_height
 from rarefault.signal.numerics import TINY
 
 SIDEBANDS: Final = np.r_[-6:0, 1:7]
+LOPSIDED: Final = 3.0
 RESOLVED_BINS: Final = 3.0  # Sidebands must be this far apart to be told from their carrier.
 
 
@@ -46,7 +47,11 @@ def sideband_family(block: Block, machine: Machine, signature: Signature) -> Fam
     at = block.lines_at(orders * speed).clip(1, spectrum.power.shape[1] - 1)
     foreign = _of_other_parts(block, machine, signature, carriers, orders)
     heights = np.where(foreign, 0, spectrum.heights[:, at])
-    sidebands = np.sqrt(spectrum.power[:, at] * (heights > CLEAR)).sum((1, 2))
+    amplitudes = np.sqrt(spectrum.power[:, at])
+    # A line with nothing opposite is more likely some other tone than a sideband.
+    sidebands = (np.minimum(amplitudes, LOPSIDED * amplitudes[..., ::-1]) * (heights > CLEAR)).sum(
+        (1, 2)
+    )
     at_carriers = block.lines_at(carriers * speed).clip(1, spectrum.power.shape[1] - 1)
     depths = sidebands / (np.sqrt(spectrum.power[:, at_carriers]).sum(1) + TINY)
     # Eccentricity gives every gear a pair or two, so it takes more than four.

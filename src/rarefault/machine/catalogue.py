@@ -43,6 +43,7 @@ def look_up_bearing(designation: str, table: Table = None) -> Bearing:
 
 @cache
 def _our_table() -> dict[str, Bearing]:
+    """Each row is from the notes on its `data_set` in the package bearing-datasets 0.3."""
     return _read_table(Path(__file__).with_name("bearings.csv"))
 
 

@@ -94,11 +94,13 @@ def peak_errors(heights: np.ndarray) -> np.ndarray:
     return np.maximum(0.7 / np.sqrt(heights), 0.08)
 
 
-def near_mains(bins: np.ndarray, resolution: float, mains: Sequence[float]) -> np.ndarray:
-    """Which of these peaks lie on a harmonic of the mains."""
+def near_mains(
+    bins: np.ndarray, resolution: float, mains: Sequence[float], within: float = PEAK_ERROR
+) -> np.ndarray:
+    """Which of these peaks lie on a harmonic of the mains, to `within` so many bins."""
     spacings = np.asarray(mains, float)[:, None] / resolution
     misses = np.abs(bins - np.maximum(np.rint(bins / spacings), 1) * spacings)
-    return (misses < PEAK_ERROR + MAINS_DRIFT * bins).any(0)
+    return (misses < within + MAINS_DRIFT * bins).any(0)
 
 
 def _refined(

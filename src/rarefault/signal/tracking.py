@@ -32,7 +32,7 @@ FRAME_TURNS: Final = 9
 LARGEST_CHANGE: Final = 0.4  # Of the mean speed, each way.
 ENVELOPES: Final = 3
 BIN_DEVIATION: Final = 0.08  # Of one bin's part in the sharpness of noise.
-SIGNIFICANT: Final = 3.0  # Deviations that tracking must gain before the speed counts as varying.
+SIGNIFICANT: Final = 4.0  # Deviations that tracking must gain before the speed counts as varying.
 SLOWEST: Final = 0.3
 TIMES: Final = np.linspace(-1, 1, 129)
 # Gegenbauer polynomials. The phases that they add are orthogonal under a Hann window, so each
@@ -60,10 +60,9 @@ def follow_speed(
 ) -> tuple[Demodulated, np.ndarray, ShaftComb | None]:
     """The view at a steady speed, the speed's profile over its mean, and the shaft's harmonics."""
     low, high = 1 - NAMEPLATE_ERROR, 1 + NAMEPLATE_ERROR
-    comb = shaft_comb(view, low, high, mains, doubtful)
-    shape = _speed_shape(view, mains, comb) if FEWEST_TURNS <= view.turns <= MOST_TURNS else None
+    shape = _speed_shape(view, mains) if FEWEST_TURNS <= view.turns <= MOST_TURNS else None
     if shape is None:
-        return view, np.ones(1), comb
+        return view, np.ones(1), shaft_comb(view, low, high, mains, doubtful)
     tracked = at_steady_speed(view, shape)
     return (
         tracked,
@@ -80,9 +79,7 @@ def at_steady_speed(view: Demodulated, shape: np.ndarray) -> Demodulated:
     return Demodulated.of(signal * view.scale, density * rpm / 60, rpm, highest)
 
 
-def _speed_shape(
-    view: Demodulated, mains: Sequence[float], comb: ShaftComb | None
-) -> np.ndarray | None:
+def _speed_shape(view: Demodulated, mains: Sequence[float]) -> np.ndarray | None:
     """The speed over its mean at `TIMES`, or None where it is steady."""
     rows = _tracked_rows(view, mains)
     # The slope that bends the phase of a middling order by a quarter of a cycle.
@@ -90,20 +87,20 @@ def _speed_shape(
     slope, *bends = np.eye(len(SHAPES))
     chance = BIN_DEVIATION * np.sqrt(len(rows) * TRACKED_ORDERS * view.turns)
     steady, *near = _sharpness(rows, np.outer([0, -4 * finest, 4 * finest], slope), 1)
-    if steady - max(near) > chance * (1 if comb and comb.harmonics > 2 else 2):
+    if steady - max(near) > SIGNIFICANT * chance:
         return None  # Its lines are already as sharp as they can be.
 
     def best(weights: np.ndarray, step: np.ndarray, reach: int, frames: int) -> np.ndarray:
         steps = np.arange(-reach, reach + 1)
         trials = weights + np.outer(steps, step)
-        return trials[(_sharpness(rows, trials, frames) + (steps == 0) * chance / 8).argmax()]
+        return trials[(_sharpness(rows, trials, frames) + (steps == 0) * chance / 4).argmax()]
 
     frames = 2 ** round(np.log2(view.turns / FRAME_TURNS))
     step = finest * frames**2
     weights = best(0 * slope, step * slope, int(LARGEST_CHANGE / step), frames)
-    if not weights.any() and steady >= max(near):
-        return None
     weights = best(weights, step * bends[0], int(LARGEST_CHANGE / step / 2), frames)
+    if not weights.any() and steady > max(near) - chance:
+        return None
     while frames >= 1:
         for direction in (slope, *bends, slope / 2):
             weights = best(weights, finest * frames**2 * direction, 2, frames)
@@ -132,7 +129,8 @@ def _tracked_rows(view: Demodulated, mains: Sequence[float]) -> np.ndarray:
     ):
         floor = floor[:, : PADDING * bins : PADDING]
         lines = fft.rfft(centred(signal))[:, : floor.shape[1]] / (signal.shape[1] * np.sqrt(floor))
-        hum = near_mains(np.arange(lines.shape[1]), view.resolution, mains)
+        # The mains' lines are sharp at a steady speed, whatever the shaft does.
+        hum = near_mains(np.arange(lines.shape[1]), view.resolution, mains, within=2.5)
         lines[:, hum] /= np.maximum(np.abs(lines[:, hum]), 1)
         rows.append(fft.irfft(lines, points, norm="forward"))
     return np.concatenate(rows).astype(np.float32)
