@@ -15,6 +15,7 @@ from rarefault.storage.stored import Stored
 
 # An asset with fewer healthy examples is judged by the baseline of all assets together.
 FEWEST_WHOLE_EXAMPLES, FEWEST_RECORDINGS = 10, 3
+NOVEL_MARGIN, FAULTS_SCORED = 3, 200
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class HealthCheck(Stored):
     general: list[Baseline]
     by_asset: dict[str, Baseline] = field(default_factory=dict)
     resemblance: Resemblance | None = None
+    novel_beyond: float = np.inf  # A score far above that of any fault in training.
 
     @classmethod
     def fit(
@@ -79,6 +81,10 @@ class HealthCheck(Stored):
             check.resemblance = kind.fit_resemblance(
                 check.general[0], measurements, data.info, codes, meanings
             )
+        if len(faulty := rows[~healthy]):
+            sample = _rows(measurements, faulty[:: -(-len(faulty) // FAULTS_SCORED)])
+            highest = np.nanmax(check.general[0].examine(sample).scores, initial=1)
+            check.novel_beyond = NOVEL_MARGIN * float(highest)
         return check
 
     def baselines(self) -> list[Baseline]:

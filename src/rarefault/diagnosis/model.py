@@ -93,8 +93,9 @@ class Model(Stored):
 
     def answer(self, data: Dataset) -> tuple[pd.DataFrame, np.ndarray]:
         """A row for each example, and which of them could be read and suited the model."""
-        identity = io.identity(data).assign(
-            **{name: data.info[f"_{name}"] for name in ("start", "end") if f"_{name}" in data.info}
+        span = data.info.filter(["_start", "_end"])
+        identity = io.identity(replace(data, info=data.info.drop(columns=span.columns))).assign(
+            **{name.lstrip("_"): column for name, column in span.items()}
         )
         data, problems = self.schema.conform(data)
         usable = problems == ""
@@ -134,13 +135,15 @@ class Model(Stored):
             readings = self.profile.extractor.mean_readings(data)
             reasons = self.profile.ranges.reasons(readings, picks)
         columns: dict[str, Any] = {}
-        if assessment is None:
+        if self.check is None or assessment is None:
             columns["novel"] = self.profile.novel(data)
         else:
             reasons = with_health_check(reasons, picks, classified, assessment, self.decision)
             findings = np.where(assessment.scores > 1, assessment.findings, "")
             columns = {"score": assessment.scores, "finding": findings}
-            columns["novel"] = self.decision.abnormal[picks] & (self.recipe is not None)
+            columns["novel"] = self.decision.abnormal[picks] | (
+                assessment.scores > self.check.novel_beyond
+            )
         if isinstance(self.recipe, Detector):
             columns["score"] = self.recipe.scores_from(probabilities)
         gaps = self.profile.extractor.unexpected_gaps(data)

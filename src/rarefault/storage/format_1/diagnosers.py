@@ -38,6 +38,7 @@ CONVERSIONS = {
         "distance-detector",
         {"steepness": 6},
         _EXTRACTOR | {"evidence_": "ranges_"},
+        dropped=("false_alarms", "random_state", "tested_", "split_"),
         adjust=_detector,
     ),
     "diagnosis.Ensemble": Conversion("ensemble", {"smoothing": 1e-3}),
