@@ -58,8 +58,8 @@ def test_odd_rows_are_flagged(table_model):
     rows = {"H2": [20, 1e12, np.nan, np.nan, np.inf], "CH4": [20, 20, 20, np.nan, 1]}
     answers = table_model.diagnose(pd.DataFrame(rows))
     assert answers["novel"][:2].tolist() == [False, True]
-    assert "no known value for H2" in answers["reason"][2]
-    assert answers["prediction"].isna().tolist() == [False, False, False, True, True]
+    assert "depends on H2" in answers["problem"][2]
+    assert answers["prediction"].isna().tolist() == [False, False, True, True, True]
 
 
 def test_confidence_matches_accuracy_where_classes_overlap():
