@@ -83,7 +83,7 @@ def test_every_bad_recording_is_named_and_can_be_skipped(rig):
     (folder / "data/1.npy").write_bytes(b"")
     np.save(folder / "data/3.npy", [1, np.nan, 2])
     named = r"(?s)3 of 4.*1\.npy: it cannot.*3\.npy: sample 2 .* NaN.*gone\.npy: there is no such"
-    with pytest.raises(InputError, match=f"{named}.*--skip-bad"):
+    with pytest.raises(InputError, match=f"{named}.*skip_bad=True"):
         io.load(folder)
     with pytest.warns(RarefaultWarning, match=named):
         assert list(io.load(folder, skip_bad=True).info["file"]) == ["data/2.npy"]

@@ -50,9 +50,29 @@ def test_times_as_numbers_or_in_two_columns(rows, load):
         assert (str(data.info["start"][0])[:16], lengths(data)) == ("2024-03-30 12:00", [200])
 
 
-def test_ambiguous_dates_are_refused(rows, load):
-    with pytest.raises(InputError, match="day or the month"):
-        load(rows.assign(Date_time=(TIMES + pd.Timedelta(days=3)).strftime("%d/%m/%Y %H:%M")))
+def test_dates_that_are_steady_in_two_orders_need_a_format(rows, load):
+    one_day = rows.assign(Date_time=(TIMES + pd.Timedelta(days=3)).strftime("%d/%m/%Y %H:%M"))[:60]
+    with pytest.raises(InputError, match=r"02 April 2024 or 04 February 2024.*date_format"):
+        load(one_day)
+    for stated, day in [("%d/%m/%Y", "04-02"), ("%m/%d/%Y %H:%M", "02-04")]:
+        assert load(one_day, date_format=stated).info["start"][0] == pd.Timestamp(
+            f"2024-{day} 12:00"
+        )
+    for stated in ("%Q", "%Y", "yesterday"):
+        with pytest.raises(InputError, match="date_format"):
+            load(one_day, date_format=stated)
+
+
+@pytest.mark.parametrize("spelling", ["%d/%m/%Y", "%m/%d/%y", "%y-%m-%d", "%y.%m.%d", "%d-%b-%y"])
+def test_the_order_that_gives_a_steady_step_is_taken(rows, load, spelling):
+    times = pd.date_range("2012-03-02", periods=200, freq="h")
+    data = load(rows.assign(Date_time=times.strftime(f"{spelling} %H:%M")))
+    assert (data.info["start"][0], lengths(data)) == (times[0], [200])
+
+
+def test_a_stated_format_reads_any_spelling(rows, load):
+    data = load(rows.assign(Date_time=TIMES.strftime("%Y%m%d_%H%M")), date_format="%Y%m%d_%H%M")
+    assert (data.info["start"][0], lengths(data)) == (TIMES[0].tz_localize(None), [200])
 
 
 def test_a_placeholder_date_is_refused(rows, load):
@@ -60,7 +80,7 @@ def test_a_placeholder_date_is_refused(rows, load):
         load(rows.assign(Date_time=["9999-12-31", *TIMES[1:].tz_localize(None)]))
 
 
-def test_no_stretch_spans_a_gap_a_label_or_two_turbines(rows, load):
+def test_no_segment_spans_a_gap_a_label_or_two_turbines(rows, load):
     rows["label"] = ["healthy"] * 150 + ["hot"] * 50
     both = pd.concat([rows.drop(index=range(40, 45)), rows.assign(Turbine="T2")])
     data = load(both.sort_values("Date_time", ascending=False, kind="stable"))

@@ -12,7 +12,7 @@ GERMAN = CLEAN.replace(",", ";").replace(".", ",")
 SAVED_AS = {
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "utf-16 with tabs": CLEAN.replace(",", "\t").encode("utf-16"),
-    "gbk": CLEAN.encode("gbk"),
+    "each line in quotes": "".join(f'"{line}"\n' for line in CLEAN.split()).encode(),
     "old mac line ends": CLEAN.replace("\n", "\r").encode(),
     "decimal commas": GERMAN.encode(),
     "thousands points": GERMAN.replace("1200", "1.200").encode(),
@@ -67,7 +67,9 @@ def test_identifiers_times_groups_and_remarks_are_not_features(table):
         ("a,label\n", {}, "no rows"),
         ("a,a,label\n1,2,x\n", {}, "two columns are named 'a'"),
         ("a,b,label\n1,5,2,x\n1,2,y\n", {}, "more cells than the header"),
-        ("a,label\n<0.1,x\n2,y\n3,y\n", {}, "row 2 has '<0.1' in column 'a'"),
+        ("a,label\nlow,x\n2,y\n3,y\n", {}, "row 2 has 'low' in column 'a'"),
+        ("a,label\n" + "low,x\n" * 9 + "2.5,y\n3,y\n", {}, "row 2 has 'low' in column 'a'"),
+        (CLEAN, {"encoding": "klingon"}, "no encoding 'klingon'"),
         ("a,label\n1,x\ninf,y\n3,y\n", {}, "row 3 has 'inf'"),
         ("a\tlabel\n1,234\tx\n2,500\ty\n", {}, "'1,234'"),
         (CLEAN, {"label": "state"}, "lacks the column state. Its columns are: id, h2"),
@@ -84,7 +86,8 @@ def test_totals_and_lookalike_labels_are_pointed_out(table):
     with pytest.warns(RarefaultWarning, match="totals"):
         assert len(io.load(table(f"{CLEAN}Total,1206.875,15,,\n"))) == 3
     with pytest.warns(RarefaultWarning, match="both 'worn' and 'Worn'"):
-        io.load(table("a,label\n1,worn\n2,Worn\n"))
+        data = io.load(table("a,label\n1,Worn\n2,worn\n3,worn\n4,a\n5,A\n"))
+    assert list(data.labels) == ["worn"] * 3 + ["a", "A"]
 
 
 def test_a_model_finds_its_columns_by_name(table):

@@ -7,13 +7,13 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from rarefault import io
 from rarefault.data import Dataset, form_of, match_channels
 from rarefault.errors import InputError, option
 from rarefault.kinds.base import UsualFacts, kind_of
 from rarefault.machine import Machine
 from rarefault.signal.numerics import is_finite
 from rarefault.signal.resampling import same_rate
+from rarefault.signal.units import unit_factors
 from rarefault.storage.stored import Stored
 
 MOST_NAMED = 20
@@ -106,5 +106,5 @@ class InputSchema(Stored):
         if cut_off or signal.shape[1] == 0:
             raise InputError(f"it is too short: {signal.shape[1]} samples. Record for longer.")
         if unit and self.unit and unit != self.unit:
-            return signal * io.unit_factors(unit, self.unit)
+            return signal * unit_factors(unit, self.unit)
         return signal

@@ -7,8 +7,8 @@ import pandas as pd
 
 from rarefault.errors import InputError
 from rarefault.io import guards
+from rarefault.io.folders import list_folder
 from rarefault.io.loading import list_problems
-from rarefault.io.manifests import list_folder
 from rarefault.io.request import Request
 from rarefault.io.signals import read_batches
 from rarefault.io.writers import write_table

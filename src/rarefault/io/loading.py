@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 
 from rarefault.data import Dataset
-from rarefault.errors import InputError, warn
+from rarefault.errors import InputError, option, warn
 from rarefault.io import guards
+from rarefault.io.labels import label_problem
 from rarefault.io.manifests import Listing
 from rarefault.io.request import Names, Request
 from rarefault.io.signals import read_all, read_batches
 from rarefault.io.sources import main_file, open_source
+from rarefault.io.tabular import selection
 from rarefault.storage.atomic import PathLike
 
 MOST_ROWS_NAMED = 3
@@ -40,7 +42,9 @@ def load(
 
     `label` and `group` name columns, and `healthy` the label that means healthy. `channel`, `rate`
     and `rpm` fill in what a manifest leaves out. One error names every unreadable recording, unless
-    `skip_bad` says to go on without them. See docs/data.md.
+    `skip_bad` says to go on without them. `use` and `ignore` name columns to keep and to leave out;
+    the result's `left_out` gives the reason for each one that is left out. `encoding`,
+    `date_format` and `sheet` settle what a file leaves open. See docs/data.md.
     """
     request = Request(
         kind,
@@ -60,13 +64,15 @@ def load(
     data = readable(found)
     if len(data) < len(found):
         # Missing readings are part of any long series, like its gaps.
-        if not skip_bad and data.kind != "series":
-            raise InputError(f"{_report(found)}\nMend them, or leave them out with --skip-bad.")
+        if not skip_bad and not data.form.timed:
+            raise InputError(
+                f"{_report(found)}\nMend them, or leave them out with {option('skip_bad', True)}."
+            )
         warn(f"{_report(found)}\nThey are left out.")
-    if complaint := missing_rate(data):
+    if complaint := missing_rate(data) or label_problem(data, request):
         raise InputError(f"{path}: {complaint}")
     info = data.info.drop(columns=["problem", "rate_hint"], errors="ignore")
-    return with_healthy(replace(data, info=info), healthy)
+    return replace(data, info=info).with_healthy(healthy)
 
 
 def as_dataset(source: Dataset | PathLike, **reading: Any) -> Dataset:
@@ -104,13 +110,22 @@ def survey(path: PathLike, request: Request) -> Dataset:
     with guards.naming(path):
         source = open_source(path, request)
         data = read_all(source, request) if isinstance(source, Listing) else source
+    if data.form.one_file:
+        _warn_of_unknown_columns(data, request)
     return replace(data, sources=(path, *data.sources))
+
+
+def _warn_of_unknown_columns(data: Dataset, request: Request) -> None:
+    for name, wanted in (("use", request.use), ("ignore", request.ignore)):
+        for pattern in selection.patterns(wanted):
+            if not selection.matching([*data.headers, *data.left_out], pattern):
+                warn(f"{option(name)} names '{pattern}', but there is no such column.")
 
 
 def list_problems(data: Dataset) -> list[str]:
     """Why examples cannot be used, each with its file or time."""
     bad = data.info[data.info["problem"] != ""]
-    place = {"table": None, "series": "start"}.get(data.kind, "file")
+    place = "start" if data.form.timed else None if data.form.tabular else "file"
     prefix = bad[place].astype(str) + ": " if place in bad else ""
     return (prefix + bad["problem"]).tolist()
 
@@ -118,27 +133,16 @@ def list_problems(data: Dataset) -> list[str]:
 def missing_rate(data: Dataset) -> str:
     """What to tell a user whose recordings need a sampling rate and lack one."""
     lacking = np.flatnonzero(np.isnan(data.numbers("rate")))
-    if data.kind not in ("vibration", "current") or not len(lacking):
+    if data.form.tabular or not data.form.waveform or not len(lacking):
         return ""
     others = f" and {len(lacking) - 1} more" if len(lacking) > 1 else ""
     hint = data.info["rate_hint"].iloc[lacking[0]] if "rate_hint" in data.info else None
     return (
         f"there is no sampling rate for {data.name(lacking[0])}{others}"
-        f"{f' ({hint})' if isinstance(hint, str) else ''}. Give --rate or a `rate` column in a "
-        "manifest. Whole operations, such as strokes, need only --kind transient."
+        f"{f' ({hint})' if isinstance(hint, str) else ''}. Give {option('rate')} or a `rate` "
+        f"column. Whole operations, such as strokes, need only {option('kind', 'transient')}, and "
+        f"rows of features {option('kind', 'table')}."
     )
-
-
-def with_healthy(data: Dataset, healthy: str | None) -> Dataset:
-    if healthy is None or "label" not in data.info:
-        return data
-    chosen = data.info["label"] == str(healthy)
-    if not chosen.any():
-        labels = ", ".join(data.info["label"].dropna().unique()[:40])
-        raise InputError(f"No example has the label '{healthy}'. Give --healthy one of: {labels}.")
-    info = data.info.copy()
-    info.loc[chosen, "fault"] = "healthy"
-    return replace(data, info=info)
 
 
 def readable(data: Dataset) -> Dataset:
@@ -153,7 +157,7 @@ def _report(data: Dataset) -> str:
     if len(data) == 1:
         return f"{data.sources[-1]}: {data.info['problem'].iloc[0]}"
     problems = list_problems(data)
-    named = problems[:MOST_ROWS_NAMED] if data.kind in ("table", "series") else problems
-    examples = {"table": "rows", "series": "stretches"}.get(data.kind, "recordings")
+    named = problems[:MOST_ROWS_NAMED] if data.form.one_file else problems
+    examples = "segments" if data.form.timed else f"{data.form.noun}s"
     summary = f"{data.sources[0]}: {len(problems)} of {len(data)} {examples} cannot be used."
     return "\n  ".join([summary, *named])

@@ -1,29 +1,34 @@
-"""Lists of recordings: from a manifest, a folder or a single file."""
+"""Lists of recordings: those of a manifest, and of any other source once it is listed."""
 
 import os
-import re
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rarefault.errors import InputError
 from rarefault.io.request import Request
-from rarefault.io.tabular import roles
-from rarefault.io.tabular.cells import holds_numbers, numbers, parse_numbers, texts
+from rarefault.io.tabular import roles, selection
+from rarefault.io.tabular.cells import numbers, parse_numbers, texts
+from rarefault.io.tabular.quantities import holds_numbers
 from rarefault.io.tabular.sheets import Sheet
-from rarefault.machine.kinematics import bearing_orders
+from rarefault.machine.facts import NUMBER_COLUMNS, TEXT_COLUMNS
+from rarefault.machine.kinematics import GEOMETRY, bearing_orders
 
 MANIFEST = "recordings.csv"
-GEOMETRY = ("balls", "ball_diameter", "pitch_diameter", "contact_angle")
-NUMBERS = ("rate", "rpm", "supply", "bpfo", "bpfi", "bsf", "ftf", *GEOMETRY)
-TEXTS = ("file", "channel", "channel_names", "unit", "kind", "asset")
-# What operating systems, office programs and recorders leave among recordings.
-NOT_RECORDINGS = re.compile(
-    r"\..*|~\$.*|__MACOSX|thumbs\.db|desktop\.ini|(readme|licen[cs]e)\b.*"
-    r"|.*\.(md|pdf|docx?|html|json|png|jpe?g|py|m|zip|rarefault|tdms_index|hdr|inf)",
-    re.I,
+NUMBERS = ("rate", *NUMBER_COLUMNS)
+TEXTS = (
+    "file",
+    "channel",
+    "channel_names",
+    "unit",
+    "kind",
+    "asset",
+    "time",
+    "point",
+    *TEXT_COLUMNS,
 )
 
 
@@ -38,10 +43,16 @@ class Listing:
     def part(self, start: int, stop: int) -> "Listing":
         return Listing(self.info[start:stop], self.paths[start:stop], self.headers)
 
+    def take(self, rows: Any) -> "Listing":
+        """The recordings at these positions, or under this mask."""
+        rows = np.flatnonzero(rows) if np.asarray(rows).dtype == bool else np.asarray(rows, int)
+        info = self.info.iloc[rows].reset_index(drop=True)
+        return Listing(info, [self.paths[row] for row in rows], self.headers)
 
-def read_manifest(sheet: Sheet, folder: Path, request: Request) -> Listing:
+
+def read_manifest(sheet: Sheet, request: Request, folder: Path) -> Listing:
     cells = sheet.cells
-    named = roles.find_roles(cells, request)
+    named = roles.find_roles(cells.drop(columns=list(selection.ignored(cells, request))), request)
     known = {name: name.lower() for name in cells if name.lower() in NUMBERS + TEXTS}
     if len(set(known.values())) < len(known):
         raise InputError("two columns differ only in letter case. Rename or delete one.")
@@ -62,35 +73,6 @@ def read_manifest(sheet: Sheet, folder: Path, request: Request) -> Listing:
         raise InputError(f"row {(files == '').idxmax()} names no file. Fill or delete it.")
     _add_orders(info)
     return Listing(info, [_locate(folder, file) for file in files], headers)
-
-
-def list_folder(folder: Path) -> Listing:
-    """The recordings in a folder. Those in a subfolder have its name for their label."""
-    found = [path.relative_to(folder) for path in _walk(folder)]
-    if not found:
-        raise InputError("the folder holds no recordings.")
-    info = pd.DataFrame({"file": [path.as_posix() for path in found]})
-    if any(labels := [path.parts[0] if len(path.parts) > 1 else "" for path in found]):
-        info["label"] = texts(pd.Series(labels)).replace("", None)
-    return Listing(info, [folder / path for path in found])
-
-
-def _walk(folder: Path, above: tuple[Path, ...] = ()) -> list[Path]:
-    if folder.resolve() in above:  # A link that leads back up.
-        return []
-    entries = [path for path in folder.iterdir() if not NOT_RECORDINGS.fullmatch(path.name)]
-    comtrade = {path.stem for path in entries if path.suffix.lower() == ".cfg"}
-    found = []
-    for path in sorted(entries, key=_natural_order):
-        if path.is_dir():
-            found += _walk(path, (*above, folder.resolve()))
-        elif not (path.suffix.lower() == ".dat" and path.stem in comtrade):
-            found.append(path)
-    return found
-
-
-def _natural_order(path: Path) -> tuple[str, str]:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name.lower()), path.name
 
 
 def _locate(folder: Path, written: str) -> Path:

@@ -16,7 +16,7 @@ def text_encoding(path: Path, stated: str | None = None) -> str:
         return stated
     if found["encoding"] is None:
         raise InputError("it is not text, nor of a known format. Export it as CSV in UTF-8.")
-    if found["confidence"] <= chardet.MINIMUM_THRESHOLD:
+    if content and found["confidence"] <= chardet.MINIMUM_THRESHOLD:
         raise InputError(
             "it is not in UTF-8, and has too few words to show its encoding. Name that, as in "
             f"{option('encoding', 'cp1252')} for Western Europe, cp1251 for Cyrillic or gbk for "

@@ -8,9 +8,10 @@ import numpy as np
 
 from rarefault import diagnosis, evaluation
 from rarefault.data import Dataset
-from rarefault.errors import InputError
+from rarefault.errors import InputError, option
 from rarefault.io import loading
 from rarefault.io.drafts import draft_manifest
+from rarefault.io.labels import label_problem
 from rarefault.io.request import Request
 from rarefault.storage import model_file
 from rarefault.storage.atomic import PathLike
@@ -22,37 +23,39 @@ class Inspection:
     facts: dict[str, Any]
 
 
-def inspect(
-    path: PathLike, *, manifest: PathLike | None = None, healthy: str | None = None, **options: Any
-) -> Inspection:
+def inspect(path: PathLike, *, manifest: PathLike | None = None, **options: Any) -> Inspection:
     """Describe data or a model. `options` are those of `load`.
 
     With `manifest`, write a draft of one for the recordings in a folder instead.
     """
+    request = Request(**options)
     if manifest is not None:
-        return _draft(Path(path), Path(manifest), Request(**options))
+        return _draft(Path(path), Path(manifest), request)
     if model_file.is_model(path):
         model = diagnosis.Model.load(path)
         return Inspection(model.summary(), model.facts())
-    found = loading.survey(path, Request(**options))
-    data = loading.with_healthy(loading.readable(found), healthy)
+    found = loading.survey(path, request)
+    data = loading.readable(found).with_healthy(request.healthy)
     facts = {"kind": data.kind, "examples": len(data)}
-    facts |= _table_facts(data) if data.kind == "table" else _signal_facts(data)
+    facts |= _table_facts(data) if data.form.tabular else _signal_facts(data)
+    facts["left_out"] = data.left_out
     if data.labels is not None:
         facts["classes"] = data.info["label"].fillna("(no label)").value_counts().to_dict()
         facts["meanings"] = {k: v for k, v in data.meanings().items() if k != v}
     if "group" in data.info:
         facts["groups"] = data.info["group"].nunique()
     facts["synthetic"] = int(data.synthetic.sum())
-    rate_problem = loading.missing_rate(data)
-    facts["problems"] = loading.list_problems(found) + [rate_problem] * bool(rate_problem)
+    doubts = [loading.missing_rate(data), label_problem(data, request)]
+    facts["problems"] = loading.list_problems(found) + list(filter(None, doubts))
     facts["shortcuts"] = evaluation.shortcuts(data)
     return Inspection(_as_text(facts), facts)
 
 
 def _draft(folder: Path, manifest: Path, request: Request) -> Inspection:
     if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder. --manifest lists the recordings in one.")
+        raise InputError(
+            f"{folder} is not a folder. {option('manifest')} lists the recordings in one."
+        )
     count, problems = draft_manifest(folder, manifest, request)
     facts = {"manifest": str(manifest), "recordings": count, "problems": problems}
     advice = "Fill in label, group and rate where they are empty, and rpm if you know it."
@@ -75,7 +78,7 @@ def _signal_facts(data: Dataset) -> dict[str, Any]:
         "channel_names": list(data.channels or ()),
         "samples": _span(samples),
     }
-    if data.kind == "series":
+    if data.form.timed:
         ends = data.cut(np.arange(len(data)), samples - 1, samples).info["start"]
         return facts | {
             "step_seconds": _span(1 / data.numbers("rate")),
@@ -106,7 +109,9 @@ def _as_text(facts: dict[str, Any]) -> str:
         title = f"{name.replace('_', ' ').capitalize()}:"
         if value and name in ("problems", "shortcuts"):
             lines += [title, *(f"  - {item}" for item in value)]
-        elif value:
+        elif value and name == "left_out":
+            lines += [title, *(f"  - {column}: {reason}" for column, reason in value.items())]
+        elif value and name != "not_features":
             lines.append(f"{title:16}{_phrase(value)}")
     return "\n".join(lines)
 

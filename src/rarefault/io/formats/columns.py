@@ -23,7 +23,7 @@ Columns = dict[int, Channel]  # by position
 
 
 def read(path: Path, request: Request) -> list[Channel]:
-    blocks = read_blocks(path, as_text=False, encoding=request.encoding)
+    blocks = read_blocks(path, as_text=False, encoding=request.encoding, sheet=request.sheet)
     first = next(blocks)
     channels, axes, clocks = _sorted(first, request)
     # These grow in place, so that a long recording is never held twice.

@@ -8,7 +8,7 @@ from statistics import median_low
 
 from rarefault.errors import InputError
 from rarefault.io.tabular.cells import NO_VALUE, VALUE
-from rarefault.io.units import quantity
+from rarefault.signal.units import quantity
 
 HEAD_ROWS = 128
 SPACES = r"\s+"
@@ -29,6 +29,17 @@ def split_lines(lines: list[str], separator: str) -> list[list[str]]:
         return [line.split() for line in lines]
     rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     return [[cell.strip() for cell in row] for row in rows]
+
+
+def are_quoted_whole(lines: list[str]) -> bool:
+    """Whether each line is one quoted cell, as a spreadsheet saves rows that it did not split."""
+    quoted = [re.fullmatch(r'"((?:[^"]|"")*)"', line.strip()) for line in lines if line.strip()]
+    inner = [match[1] for match in quoted if match]
+    if not inner or len(inner) < len(quoted):
+        return False
+    if all(re.fullmatch(r"-?\d+(,\d+)?([eE][-+]?\d+)?", line) for line in inner):
+        return False  # The quotes protect decimal commas.
+    return all(re.search(r"[\t;,|]", line) for line in inner)
 
 
 def find_separator(lines: list[str]) -> str:

@@ -10,19 +10,13 @@ import pandas as pd
 from rarefault.data import Dataset
 from rarefault.errors import InputError, warn
 from rarefault.io.request import Request
-from rarefault.io.tabular.cells import CLOCK, TIMESTAMP, mostly, some_values, texts
-from rarefault.io.units import split_unit
-from rarefault.machine.faults import FAULTS
+from rarefault.io.tabular import selection
+from rarefault.io.tabular.cells import texts
+from rarefault.machine.faults import fault_names
 
 ASSET = re.compile(
     r"(.*[_ ])?(asset|turbine|machine|device|equipment|unit)[_ ]?(id|name|no)?", re.I
 )
-IDENTIFIER = re.compile(
-    r"(?i:(.*[_ ])?(id|no\.?|nr\.?|number|serial|uuid)|index|row|sample|name|run|file(name)?)"
-    r"|Unnamed: \d+|.*[a-z]I[dD]|#|.*序号|.*编号"
-)
-TIME = re.compile(r"time|timestamp|date|date[_ ]?time|时间|日期", re.I)
-FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*(?:[eE]-\d+)?")
 # Names that mean something in `Dataset.info`, which a column with no such role must not take.
 RESERVED = {"label", "group", "fault", "synthetic", "problem", "start", "rate", "rpm", "unit"}
 
@@ -37,10 +31,7 @@ def find(cells: pd.DataFrame, name: str) -> str | None:
 def require(cells: pd.DataFrame, names: Iterable[str]) -> list[str]:
     found = {name: find(cells, name) for name in names}
     if missing := [str(name) for name, column in found.items() if column is None]:
-        raise InputError(
-            f"it lacks the column{'s' * (len(missing) > 1)} {', '.join(missing)}. "
-            f"Its columns are: {', '.join(cells.columns[:40])}."
-        )
+        raise selection.lacking(missing, cells.columns)
     return [column for column in found.values() if column]
 
 
@@ -59,28 +50,24 @@ def find_roles(cells: pd.DataFrame, request: Request) -> dict[str, str]:
     return roles
 
 
-def find_asset(cells: pd.DataFrame) -> str | None:
+def find_asset(cells: pd.DataFrame, request: Request) -> str | None:
     """The column that names the machine."""
-    return next((n for n, column in cells.items() if ASSET.fullmatch(n) and _is_code(column)), None)
+    measured = selection.matching(cells, request.use) + selection.matching(cells, request.channel)
+    names = [name for name in cells if ASSET.fullmatch(name) and name not in measured]
+    return next((name for name in names if selection.is_code(cells[name])), None)
 
 
-def is_time(column: pd.Series) -> bool:
-    name = split_unit(str(column.name))[0]
-    return bool(TIME.fullmatch(name)) or mostly(column, f"{TIMESTAMP}|{CLOCK}")
+def machine_numbers(facts: pd.DataFrame) -> np.ndarray:
+    """One number for the rows of a series that share a clock: an asset's, a group's, or made up."""
+    keys = [key for key in ("asset", "group", "synthetic") if key in facts]
+    codes = [pd.factorize(facts[key])[0] for key in keys] or [np.zeros(len(facts))]
+    return facts.groupby(codes).ngroup().to_numpy()
 
 
-def is_identifier(column: pd.Series) -> bool:
-    """By its name, or by counting rows. A column `id` of fractions is a d-axis current."""
-    if IDENTIFIER.fullmatch(str(column.name)) and _is_code(column):
-        return True
-    if not mostly(column, r"\d+(?:\.0)?"):
-        return False
-    counts = pd.to_numeric(column, errors="coerce").dropna()
-    return len(counts) >= 10 and bool((np.diff(counts) == 1).all())
-
-
-def _is_code(column: pd.Series) -> bool:
-    return not any(map(FRACTION.fullmatch, some_values(column)))
+def unused(roles: dict[str, str], headers: dict[str, str]) -> dict[str, str]:
+    """The columns that are named for a role which their cells cannot play."""
+    failed = [name for name, role in roles.items() if headers[name] != role]
+    return {name: f"it names no {roles[name]}" for name in failed}
 
 
 def describe(
@@ -101,7 +88,7 @@ def describe(
         facts[headers[name]] = column.where(column != "") if values is None else values
     info = pd.DataFrame(facts, index=cells.index).reset_index(drop=True)
     if "asset" in info and "group" not in info:
-        info["group"] = info["asset"]
+        info["group"] = one_spelling(info["asset"])
     return info, headers
 
 
@@ -116,28 +103,31 @@ def _role_values(column: pd.Series, role: str) -> pd.Series | None:
         return true
     if role == "fault":
         column = column.str.lower()
-        if unknown := sorted(set(column) - {*FAULTS, ""}):
-            warn(f"`fault` is not used, since '{unknown[0]}' is none of {', '.join(FAULTS)}.")
-            return None
+        if unknown := sorted(set(column) - {*fault_names(), ""}):
+            known_names = ", ".join(fault_names())
+            warn(f"`fault` is not used where it is '{unknown[0]}', which is none of {known_names}.")
+            column = column.mask(column.isin(unknown), "")
     if not column.any():
         if role == "label":
             warn(f"Column '{column.name}' is empty, so the data has no labels.")
         return None
     if role in ("label", "group"):
-        warn_of_lookalikes(column)
+        column = one_spelling(column)
     return column.where(column != "")
 
 
-def warn_of_lookalikes(column: pd.Series) -> None:
-    """Values stay as they are written, so a slip of the hand makes a class of its own."""
-    spellings: dict[str, str] = {}
-    for value in column.unique():
-        first = spellings.setdefault(
-            unicodedata.normalize("NFKC", value).lower().rstrip("."), value
-        )
-        if first != value:
-            warn(f"Column '{column.name}' has both '{first}' and '{value}', which count as two.")
-            return
+def one_spelling(column: pd.Series) -> pd.Series:
+    """Give `worn`, `Worn` and `worn.` the commonest spelling. In codes such as mV, case counts."""
+    commonest: dict[str, str] = {}
+    respelled = {}
+    for value in column.value_counts().index:
+        key = unicodedata.normalize("NFKC", value).lower().rstrip(".")
+        if len(key) > 2 and commonest.setdefault(key, value) != value:
+            respelled[value] = commonest[key]
+    if respelled:
+        rare, usual = next(iter(respelled.items()))
+        warn(f"Column '{column.name}' has both '{usual}' and '{rare}', which count as '{usual}'.")
+    return column.replace(respelled) if respelled else column
 
 
 def identity(data: Dataset) -> pd.DataFrame:
@@ -154,5 +144,9 @@ def identity(data: Dataset) -> pd.DataFrame:
 def _identifies(column: pd.Series, role: str) -> bool:
     if role in ("label", "unit"):
         return False
-    named = role in ("file", "asset", "start") or ASSET.fullmatch(str(column.name))
-    return bool(named) or is_time(column) or is_identifier(column)
+    names = (ASSET, selection.TIME, selection.IDENTIFIER, selection.NUMBERING)
+    if role in ("file", "asset", "point", "start") or any(
+        n.fullmatch(str(column.name)) for n in names
+    ):
+        return True
+    return selection.is_time(column) or selection.is_identifier(column)

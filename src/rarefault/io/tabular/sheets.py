@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from io import StringIO
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 import pandas as pd
 
 from rarefault import limits
-from rarefault.errors import InputError, warn
+from rarefault.errors import InputError, check_choice, option, warn
 from rarefault.io import guards
 from rarefault.io.tabular import layout
 from rarefault.io.tabular.cells import FORMULA, decimal_mark, texts
@@ -35,10 +35,10 @@ class Sheet:
     decimal: str = "."
 
 
-def read_sheet(path: Path, encoding: str | None = None) -> Sheet:
+def read_sheet(path: Path, encoding: str | None = None, sheet: str | None = None) -> Sheet:
     """A whole table, as text wherever the format has no types. Each column has its own name."""
     blocks, size = [], 0
-    for block in read_blocks(path, as_text=True, encoding=encoding):
+    for block in read_blocks(path, as_text=True, encoding=encoding, sheet=sheet):
         blocks.append(block)
         size += block.cells.size
         limits.check(size, limits.TABLE_CELLS, "table cells", "Split the table.")
@@ -55,12 +55,14 @@ def read_sheet(path: Path, encoding: str | None = None) -> Sheet:
     return replace(blocks[0], cells=cells)
 
 
-def read_blocks(path: Path, *, as_text: bool, encoding: str | None = None) -> Iterator[Sheet]:
+def read_blocks(
+    path: Path, *, as_text: bool, encoding: str | None = None, sheet: str | None = None
+) -> Iterator[Sheet]:
     """A file's rows in blocks of bounded size. Without `as_text`, clean numbers come parsed."""
     empty = True
     with guards.parsing(path):
         if path.suffix.lower() in WORKBOOKS:
-            blocks = _workbook(path)
+            blocks = _workbook(path, sheet)
         elif path.suffix.lower() == ".parquet":
             blocks = _parquet(path)
         else:
@@ -74,8 +76,12 @@ def read_blocks(path: Path, *, as_text: bool, encoding: str | None = None) -> It
 
 
 def _delimited(path: Path, as_text: bool, encoding: str | None) -> Iterator[Sheet]:
-    with path.open(encoding=text_encoding(path, encoding)) as file:
-        lines = list(islice(StringIO(file.read(2**20)), layout.HEAD_ROWS))
+    with path.open(encoding=text_encoding(path, encoding)) as opened:
+        file: TextIO = opened
+        lines = _head(file)
+        if layout.are_quoted_whole(lines):
+            file = StringIO("\n".join(",".join(row) for row in csv.reader(file)))
+            lines = _head(file)
         separator = layout.find_separator(lines)
         rows = layout.split_lines(lines, separator)
         header = layout.find_header(rows)
@@ -83,7 +89,6 @@ def _delimited(path: Path, as_text: bool, encoding: str | None) -> Iterator[Shee
         width = max(map(len, [header.names, *body]))
         names = _names(header.names, body, width)
         decimal = decimal_mark(chain.from_iterable(body), separator)
-        file.seek(0)
         spaced = separator == layout.SPACES
         list(islice(file if spaced else csv.reader(file, delimiter=separator), header.start))
         for block in pd.read_csv(
@@ -95,7 +100,7 @@ def _delimited(path: Path, as_text: bool, encoding: str | None) -> Iterator[Shee
             keep_default_na=False,
             na_values=[""],
             skipinitialspace=True,
-            skip_blank_lines=not as_text,
+            skip_blank_lines=False,
             low_memory=False,
             chunksize=max(1, BLOCK_CELLS // width),
         ):
@@ -103,17 +108,22 @@ def _delimited(path: Path, as_text: bool, encoding: str | None) -> Iterator[Shee
             yield Sheet(_tidy(block, names, escaped=True), header.units, decimal)
 
 
-def _workbook(path: Path) -> Iterator[Sheet]:
+def _head(file: TextIO) -> list[str]:
+    """The first whole lines, with the file left at its start."""
+    lines = file.readlines(2**20)[: layout.HEAD_ROWS]
+    file.seek(0)
+    return lines
+
+
+def _workbook(path: Path, name: str | None) -> Iterator[Sheet]:
     from python_calamine import CalamineWorkbook
 
     guards.check_archive(path)
     with CalamineWorkbook.from_path(path) as book:
-        sheets = [
-            book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
-        ]
-        sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-        if sum(other.height > 1 for other in sheets) > 1:
-            warn(f"{path}: only the largest sheet, '{sheet.name}', is read.")
+        if name is not None:
+            check_choice("sheet", name, book.sheet_names)
+        names = book.sheet_names if name is None else [name]
+        sheet = _main_sheet([book.get_sheet_by_name(n, load_merged_cells=False) for n in names])
         limits.check(sheet.height * sheet.width, limits.TABLE_CELLS, "cells", "Split the sheet.")
         rows = [list(map(_cell_text, row)) for row in sheet.to_python()]
     header = layout.find_header(rows[: layout.HEAD_ROWS])
@@ -121,6 +131,25 @@ def _workbook(path: Path) -> Iterator[Sheet]:
     cells = pd.DataFrame(rows[header.start :], columns=range(len(names)), dtype=str)
     cells.index += (sheet.start or (0, 0))[0] + header.start + 1
     yield Sheet(_tidy(cells, names), header.units)
+
+
+def _main_sheet(sheets: list[Any]) -> Any:
+    """The largest sheet, unless another has the same columns and so as good a claim."""
+    sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
+    others = [other for other in sheets if other is not sheet and other.height > 1]
+    if alike := [other.name for other in others if _headings(other) == _headings(sheet)]:
+        raise InputError(
+            f"the sheets {', '.join([sheet.name, *alike])} have the same columns. Choose one with "
+            f"{option('sheet')}, or put all rows in one sheet."
+        )
+    if others:
+        warn(f"Only the largest sheet, '{sheet.name}', is read. {option('sheet')} chooses another.")
+    return sheet
+
+
+def _headings(sheet: Any) -> list[str]:
+    rows = [list(map(_cell_text, row)) for row in sheet.to_python(nrows=layout.HEAD_ROWS)]
+    return layout.find_header(rows).names if any(map(any, rows)) else []
 
 
 def _parquet(path: Path) -> Iterator[Sheet]:

@@ -6,45 +6,50 @@ import numpy as np
 import pandas as pd
 
 from rarefault.data import Dataset
-from rarefault.errors import InputError, warn
+from rarefault.errors import InputError, option
 from rarefault.io.request import Request
-from rarefault.io.tabular import roles
-from rarefault.io.tabular.cells import (
-    are_whole,
-    holds_numbers,
-    not_a_number,
-    parse_numbers,
-    some_values,
-    texts,
-)
+from rarefault.io.tabular import roles, selection
+from rarefault.io.tabular.cells import are_whole, not_a_number, some_values, texts
+from rarefault.io.tabular.quantities import holds_numbers, parse_quantities
 from rarefault.io.tabular.sheets import Sheet
 
 MOST_CATEGORIES = 100
-# These tend to give the label away. `label` gets here where --label chose another column.
-REMARKS = re.compile(r"label|group|(remark|comment|note)s?|description|备注", re.I)
+REMARKS = re.compile(r"(remark|comment|note)s?|description|备注", re.I)
 
 
 def read_table(sheet: Sheet, request: Request) -> Dataset:
     """A table's features and facts. A row that cannot be used has a `problem`."""
-    cells = sheet.cells
+    left_out = selection.ignored(sheet.cells, request)
+    cells = sheet.cells.drop(columns=list(left_out))
     named = roles.find_roles(cells, request)
+    others = cells.drop(columns=list(named))
     if request.columns is None:
-        others = cells.drop(columns=list(named))
-        asset = roles.find_asset(others)
-        features = {n: n for n, column in others.items() if n != asset and _is_feature(column)}
+        asset = roles.find_asset(others, request)
+        kept, reasons = selection.select(
+            others, request, lambda c: "it names the machine" if c.name == asset else _objection(c)
+        )
+        left_out |= reasons
+        features = {name: name for name in kept}
         numeric = {name: holds_numbers(cells[name]) for name in features}
     else:
         numeric = dict(request.columns)
         features = dict(zip(numeric, roles.require(cells, numeric), strict=True))
-        asset = roles.find_asset(cells.drop(columns=[*named, *features.values()]))
+        asset = roles.find_asset(others.drop(columns=features.values(), errors="ignore"), request)
     if not features:
-        raise InputError("none of its columns is a feature: all are labels, identifiers or times.")
+        raise InputError(
+            "none of its columns is a feature: all are labels, identifiers or times. Name the "
+            f"features with {option('use')}."
+        )
     if asset:
         named[asset] = "asset"
-    info, headers = roles.describe(cells, named, features.values())
+    info, headers = roles.describe(sheet.cells, named, features.values())
     headers |= {found: name for name, found in features.items()}
     table, info["problem"] = _values(sheet, features, numeric)
-    return Dataset("table", info, table=table, headers=headers)
+    if request.columns is None:
+        for name in [name for name in features if not numeric[name]]:
+            table[name] = roles.one_spelling(table[name])
+    left_out |= roles.unused(named, headers)
+    return Dataset("table", info, table=table, headers=headers, left_out=left_out)
 
 
 def _values(
@@ -55,7 +60,7 @@ def _values(
     for name, found in features.items():
         cells = sheet.cells[found]
         if numeric[name]:
-            values, wrong = parse_numbers(cells, sheet.decimal)
+            values, wrong = parse_quantities(cells, sheet.decimal)
             problems[wrong] = [not_a_number(cells, row) for row in np.flatnonzero(wrong).tolist()]
             values = np.where(wrong, np.nan, values)
             columns[name] = values.astype(int) if are_whole(values) else values
@@ -69,20 +74,20 @@ def _values(
     return table, problems
 
 
-def _is_feature(column: pd.Series) -> bool:
-    if REMARKS.fullmatch(str(column.name)) or roles.is_time(column) or roles.is_identifier(column):
-        return False
-    if not some_values(column):
-        warn(f"Column '{column.name}' is empty, so it is not a feature.")
-        return False
-    if holds_numbers(column):
-        return True
-    cells = column[column != ""]
-    roles.warn_of_lookalikes(cells)
-    if cells.nunique() > min(MOST_CATEGORIES, max(len(cells) / 2, 3)):
-        warn(
-            f"Column '{column.name}' is not a feature: its cells, such as '{cells.iloc[0]}', are "
-            "neither plain numbers nor a few categories."
-        )
-        return False
-    return True
+def _objection(column: pd.Series) -> str:
+    """Why a column is not a feature, or "" if it is one."""
+    name, numeric = str(column.name), holds_numbers(column)
+    if name.lower() in ("label", "group"):
+        return f"another column is the {name.lower()}"
+    if not some_values(column.drop_duplicates()):
+        return "it is empty"
+    if REMARKS.fullmatch(name) and not numeric:
+        return "it holds remarks, which tend to give the label away"
+    if selection.is_time(column):
+        return "it holds times"
+    if selection.is_identifier(column):
+        return "it is an identifier"
+    filled = column if numeric else column[column != ""]
+    if not numeric and filled.nunique() > min(MOST_CATEGORIES, max(len(filled) / 2, 3)):
+        return f"its cells, such as '{filled.iloc[0]}', are neither numbers nor a few categories"
+    return ""

@@ -1,0 +1,162 @@
+"""Timestamped rows as they stand in the file: nothing is sorted, filled or cut here."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rarefault.data import match_channels
+from rarefault.errors import InputError, option, warn
+from rarefault.io.request import Request
+from rarefault.io.tabular import roles, selection
+from rarefault.io.tabular.cells import (
+    CLOCK,
+    DATE,
+    DAY_NUMBER,
+    NUMBER_LIKE,
+    TIMESTAMP,
+    UNIX_TIME,
+    mostly,
+    not_a_number,
+    some_values,
+    texts,
+    times,
+)
+from rarefault.io.tabular.long_form import find_long_form, marked_bad, widen
+from rarefault.io.tabular.quantities import QUANTITY, holds_numbers, parse_quantities
+from rarefault.io.tabular.sheets import Sheet
+
+# What loggers write for "no reading". One counts only far outside a channel's earlier values.
+SENTINELS = [-99999, -32768, -9999, -999.9, -999, -273.15, 999, 999.9, 9999, 32767, 65535, 99999]
+STATES = dict.fromkeys(["true", "on", "yes", "open", "running"], 1.0)
+STATES |= dict.fromkeys(["false", "off", "no", "closed", "stopped"], 0.0)
+
+
+@dataclass(frozen=True)
+class Readings:
+    """A series before it is cut into segments."""
+
+    facts: pd.DataFrame  # `start`, which is the row's time, and any asset, group and label
+    values: pd.DataFrame  # a column a channel, with NaN where there is no reading
+    positions: np.ndarray  # for each row of the file, its row here; in long form, several share one
+    headers: dict[str, str]
+    left_out: dict[str, str]
+
+
+def timestamps(cells: pd.DataFrame, request: Request) -> pd.Series | None:
+    """The rows' times as text, from one column or from a date beside a clock time."""
+    columns = [cells[name] for name in cells if selection.is_time(cells[name])]
+    dated = next(filter(_is_dated, columns), None)
+    if dated is None and request.date_format:
+        dated = columns[0] if columns else cells.iloc[:, 0]
+    if dated is None:
+        return None
+    clock = next((c for c in columns if c is not dated and mostly(c, CLOCK)), None)
+    if clock is not None and (
+        mostly(dated, DATE) or not mostly(dated, f".*{CLOCK}.*|[\\d.,]{{9,}}")
+    ):
+        return (texts(dated) + " " + texts(clock)).str.strip().rename(dated.name)
+    return texts(dated)
+
+
+def _is_dated(column: pd.Series) -> bool:
+    days = "date" in str(column.name).lower() and mostly(column, DAY_NUMBER)
+    return days or mostly(column, f"{TIMESTAMP}|{UNIX_TIME}")
+
+
+def read_readings(sheet: Sheet, request: Request) -> Readings:
+    """The rows of a series, with a column a channel whether the file is wide or long."""
+    left_out = selection.ignored(sheet.cells, request)
+    cells = sheet.cells.drop(columns=list(left_out))
+    if (spelled := timestamps(cells, request)) is None:
+        raise InputError(
+            "a series needs a column of times. Write them like 2024-01-31 08:00:00, or say how "
+            f"they are written with {option('date_format')}."
+        )
+    long = find_long_form(cells, request)
+    named = roles.find_roles(cells, request) | {str(spelled.name): "start"}
+    others = cells.drop(columns=list(named))
+    # Beside a tag, `unit` is the unit of its values.
+    candidates = [name for name in others if not (long and name.lower() == "unit")]
+    if asset := roles.find_asset(others[candidates], request):
+        named[asset], others = "asset", others.drop(columns=asset)
+    facts, headers = roles.describe(cells[[name for name in cells if name in named]], named)
+    facts["start"] = times(spelled, request.date_format).array
+    left_out |= roles.unused(named, headers)
+    positions = np.arange(len(cells))
+    if long:
+        if (nameless := texts(cells[long.tag]) == "").any():
+            raise InputError(f"row {nameless.idxmax()} has no `{long.tag}`. Fill or delete it.")
+        left_out |= dict.fromkeys(others.drop(columns=[long.tag, long.value]), "it describes a tag")
+        values = np.where(marked_bad(others), np.nan, _numbers(cells[long.value], sheet.decimal))
+        facts, others, positions = widen(facts, texts(cells[long.tag]), values)
+        left_out |= (unwanted := selection.ignored(others, request))
+        others = others.drop(columns=list(unwanted))
+    channels, reasons = _channels(others, request, absent_is_dead=bool(long))
+    others = others.reindex(columns=list(channels))
+    columns = {ours: _channel(others[name], sheet.decimal) for name, ours in channels.items()}
+    headers = {n: (headers | channels)[n] for n in [*cells, *channels] if n in headers | channels}
+    return Readings(facts, pd.DataFrame(columns), positions, headers, left_out | reasons)
+
+
+def _channels(
+    cells: pd.DataFrame, request: Request, *, absent_is_dead: bool
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The file's name of each channel with ours, and why the other columns are left out."""
+    if request.channels and (absent := [n for n in request.channels if not roles.find(cells, n)]):
+        if len(absent) == len(request.channels) or not absent_is_dead:
+            raise selection.lacking(absent, cells.columns)
+        cells = cells.reindex(columns=[*cells, *absent])
+    if request.channels:
+        order = match_channels(list(cells), request.channels) or range(len(request.channels))
+        return dict(zip(cells.columns[list(order)], request.channels, strict=True)), {}
+    kept, left_out = selection.select(cells, request, _objection)
+    if not kept:
+        raise InputError("it has no column of numbers to be a channel.")
+    return {name: name for name in kept}, left_out
+
+
+def _objection(column: pd.Series) -> str:
+    """Why a column is not a channel, or "" if it is one."""
+    distinct = column.drop_duplicates()
+    if not (words := some_values(distinct)):
+        return "it is empty"
+    if selection.is_time(column):
+        return "it holds times"
+    if selection.is_identifier(column):
+        return "it is an identifier"
+    flag = f"(?i:{'|'.join(STATES)})|{QUANTITY}"
+    if not (holds_numbers(column) or mostly(column, flag) or mostly(distinct, flag)):
+        return f"it holds text, such as '{words[0]}'"
+    return ""
+
+
+def _numbers(column: pd.Series, decimal: str) -> np.ndarray:
+    """Flags become 0 and 1. Any other word, such as `Bad` or `I/O Timeout`, is no reading."""
+    values, wrong = parse_quantities(column, decimal)
+    values = np.where(wrong, np.nan, values)
+    if wrong.any() and column.dtype.kind not in "iuf":
+        words = column[wrong]
+        if (unclear := words.str.fullmatch(NUMBER_LIKE)).any():
+            raise InputError(not_a_number(words, int(unclear.argmax())))
+        values[wrong] = words.str.lower().map(STATES).to_numpy(float)
+        if len(words := words[np.isnan(values[wrong])]):
+            _say_missing(f"'{words.iloc[0]}'", column, len(words))
+    return values
+
+
+def _channel(column: pd.Series, decimal: str) -> np.ndarray:
+    values = _numbers(column, decimal)
+    suspect = np.isin(values, SENTINELS) | (np.abs(values) > 1e30)
+    if suspect.any():
+        usual = np.where(suspect, np.nan, values)
+        low, high = np.fmin.accumulate(usual), np.fmax.accumulate(usual)
+        suspect &= ~(np.abs(values - (low + high) / 2) <= high - low)
+    if suspect.any():
+        _say_missing(f"{values[suspect][0]:g}", column, int(suspect.sum()))
+    return np.where(suspect, np.nan, values)
+
+
+def _say_missing(cell: str, column: pd.Series, count: int) -> None:
+    cells = f"{count} cell{'s' * (count > 1)}"
+    warn(f"{cell} in column '{column.name}' is taken to mean no reading ({cells}).")
