@@ -132,8 +132,10 @@ def test_the_papers_own_settings_generate(method):
     X = np.random.default_rng(0).normal(100, 5, (8, 2, 40))
     generator = method(2, "paper", 0).fit(X, np.arange(8) % 2)
     assert np.abs(generator.sample(50, label=1).mean() - 100) < 10
+    assert len(generator.history_["generator"]) == 2
     if method is rarefault.LDCGAN:
-        assert np.square(generator.reconstruct(X) - X).mean() < 2 * X.var()
+        unsearched = np.square(generator.sample(50).mean(0) - X).mean()
+        assert np.square(generator.reconstruct(X) - X).mean() < 0.99 * unsearched
 
 
 @pytest.mark.slow

@@ -126,6 +126,8 @@ def test_the_envelope_view_carries_to_another_machine_and_target_labels_are_not_
     np.testing.assert_array_equal(first, second)
     assert "envelope" in recipes[0].describe()
     assert np.mean(recipes[0].classes_[first.argmax(1)] == test.labels) > 0.9
+    raw = AdaptedRecipe("tca", "raw", random_state=0).fit(source, target.without_labels())
+    assert np.mean(raw.classes_[raw.probabilities(test).argmax(1)] == test.labels) < 0.8
 
 
 @pytest.mark.slow

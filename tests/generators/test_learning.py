@@ -134,6 +134,7 @@ def test_a_table_keeps_its_names_types_zeros_and_gaps(generator, quick_compiling
     made = generator.set_params(random_state=0).fit(table).sample(500)
     pd.testing.assert_series_equal(made.dtypes, table.dtypes)
     assert made["gas"].min() == 0
+    assert made["moisture"].dropna().isin(table["moisture"]).mean() < 0.5
     assert set(made["oil"]) == {"mineral", "ester"}
     assert 0.1 < made["moisture"].isna().mean() < 0.5
 

@@ -38,21 +38,21 @@ def strokes(count, seed=0):
     return np.round(1000 + steps + rng.normal(0, 3, steps.shape))[:, None]
 
 
-def strongest_rhythm(signal):
+def impact_frequency(signal):
     spectrum = np.abs(np.fft.rfft(np.abs(signal) - np.abs(signal).mean()))
     frequencies = np.fft.rfftfreq(len(signal), 1 / RATE)
     return frequencies[spectrum[frequencies < 200].argmax()]
 
 
 def best_match(made, real, length):
-    """For the middle of each new signal, its highest correlation with any real stretch."""
+    """For the middle of each new signal, its highest correlation with any real segment."""
 
     def unit(X):
         X = X - X.mean(-1, keepdims=True)
         return X / np.linalg.norm(X, axis=-1, keepdims=True)
 
-    stretches = sliding_window_view(real[:, 0], length, axis=1).reshape(-1, length)
-    return np.abs(unit(made[:, 0, length : 2 * length]) @ unit(stretches).T).max(1)
+    segments = sliding_window_view(real[:, 0], length, axis=1).reshape(-1, length)
+    return np.abs(unit(made[:, 0, length : 2 * length]) @ unit(segments).T).max(1)
 
 
 def test_a_round_of_blends_keeps_mean_and_covariance_and_repeats_nothing():
@@ -109,6 +109,7 @@ def test_a_frame_keeps_its_types_zeros_empty_cells_and_relations():
     assert made.oil.isna().mean() == pytest.approx(frame.oil.isna().mean(), abs=0.04)
     assert ((made.starts < 18) == (made.site == "north")).mean() > 0.97
     assert (made.volts == 400).all()
+    assert made.oil.dropna().isin(frame.oil).mean() < 0.5
 
 
 def test_one_row_among_a_thousand_gives_varied_rows_around_it():
@@ -161,12 +162,12 @@ def test_vibration_keeps_spectrum_and_impacts_but_is_no_copy(examples):
 
 
 @pytest.mark.parametrize("speed", [1, 0.7, 1.4])
-def test_a_recordings_rhythm_follows_the_speed_while_its_resonance_stays(examples, speed):
+def test_a_recordings_impacts_follow_the_speed_while_its_resonance_stays(examples, speed):
     X = examples["vibration"]
     made = Synthesizer("vibration", 0).fit(X).sample_recordings(1, 2 * RATE, speed=speed)[0, 0]
     resonances = [5 + welch(x, nperseg=64)[1][5:].argmax() for x in (made, X.ravel())]
     assert len(made) == 2 * RATE
-    assert strongest_rhythm(made) == pytest.approx(OUTER_RACE * speed, rel=0.03)
+    assert impact_frequency(made) == pytest.approx(OUTER_RACE * speed, rel=0.03)
     assert resonances[0] == pytest.approx(resonances[1], abs=1)
     assert np.abs(made).max() < 1.5 * np.abs(X).max()
 
@@ -191,6 +192,7 @@ def test_transients_keep_sharp_edges_directions_and_noise(count):
     assert (np.abs(made[:, -1] - made[:, 0]) > 800).all()
     assert np.diff(made[:, :80]).std() == pytest.approx(np.diff(X[..., :80]).std(), rel=0.25)
     assert (made == made.round()).all()
+    assert cdist(made, X[:, 0]).min() > 0
 
 
 def test_a_long_series_is_continuous_and_keeps_its_channels_related(examples):

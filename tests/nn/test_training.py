@@ -100,4 +100,5 @@ def test_a_checkpoint_serves_only_its_own_run(tmp_path, other):
     with nn.checkpoints(tmp_path):
         trained(line())
         found = trained(other)
+    assert len(list(tmp_path.glob("*.checkpoint"))) == 2
     np.testing.assert_equal(found, trained(other))

@@ -6,27 +6,27 @@ import numpy as np
 import pytest
 
 from rarefault import Dataset, InputError, simulate
-from rarefault.papers import caae, cwgan, ldcgan, stretches
+from rarefault.papers import caae, cwgan, ldcgan, segments
 from rarefault.papers.protocol import Settings
 from rarefault.papers.selection import select
 from rarefault.papers.transfer import Transfer
 
 
 def span(data):
-    """The first sample and the end of all stretches, within the recordings they came from."""
+    """The first sample and the end of all segments, within the recordings they came from."""
     firsts = data.info["first_sample"]
     return firsts.min(), (firsts + [signal.shape[1] for signal in data.signals]).max()
 
 
-def test_stretches_cover_every_recording_by_its_length_and_stay_inside():
+def test_segments_cover_every_recording_by_its_length_and_stay_inside():
     data = Dataset.from_arrays(
         [np.zeros(n) for n in (109, 309, 10)], ["a", "a", "b"], rate=1, groups=[1, 2, 3]
     )
-    drawn = stretches.draw(data, {"a": 8, "b": 2}, 10, np.random.default_rng(0))
+    drawn = segments.draw(data, {"a": 8, "b": 2}, 10, np.random.default_rng(0))
     assert drawn.info["group"].value_counts().to_dict() == {1: 2, 2: 6, 3: 2}
     assert set(drawn.lengths) == {10}
     with pytest.raises(InputError, match="Example 3 is too short"):
-        stretches.draw(data, {"b": 1}, 11, np.random.default_rng(0))
+        segments.draw(data, {"b": 1}, 11, np.random.default_rng(0))
 
 
 def test_caae_trains_on_the_papers_counts_and_keeps_runs_apart():

@@ -30,8 +30,8 @@ class ClassMeans(Generator):
         return X
 
 
-class Loudness:
-    """Answers with the class whose typical loudness is nearest; for a CNN."""
+class Level:
+    """Answers with the class whose typical level is nearest; for a CNN."""
 
     def __init__(self, **options):
         pass
@@ -89,7 +89,7 @@ def test_caae_gives_both_tables_over_seeds(tmp_path, monkeypatch):
 
 
 def test_cwgan_scores_every_method_at_every_ratio(tmp_path, monkeypatch):
-    monkeypatch.setattr(classifiers, "CNN", Loudness)
+    monkeypatch.setattr(classifiers, "CNN", Level)
     monkeypatch.setattr(cwgan, "TRAINING_WINDOWS", 40)
     monkeypatch.setattr(cwgan, "TEST_WINDOWS", 10)
     data = simulate.bearing({"healthy": 1, "outer": 1}, severity=5)

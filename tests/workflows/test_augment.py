@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 import rarefault
-from rarefault import io, simulate
-from rarefault.data import Dataset, folds
+from rarefault import io, nn, simulate
+from rarefault.data import Dataset, folds, forms
+from rarefault.kinds import Kind
 
 
 @pytest.fixture
@@ -83,6 +84,9 @@ def test_length_and_speed_can_be_chosen(bearings):
     made = new(rarefault.augment(bearings, per_class=1, seconds=1.5, at_rpm=1500))
     assert [signal.shape[1] for signal in made.signals] == [18_000] * 2
     assert made.numbers("rpm").tolist() == [1500, 1500]
+    envelope = np.abs(np.fft.rfft(np.square(made.signals[1][0])))
+    impacts = (90 + envelope[90:200].argmax()) / 1.5
+    assert impacts == pytest.approx(made.numbers("bpfo")[1] * 1500 / 60, rel=0.03)
 
 
 def test_other_methods_add_single_windows(bearings):
@@ -90,11 +94,15 @@ def test_other_methods_add_single_windows(bearings):
     assert [signal.shape for signal in made.signals] == [(1, 1024)] * 6
 
 
-def test_a_neural_method_trains_for_the_given_steps_and_keeps_a_checkpoint(gases, tmp_path):
-    folder = tmp_path / "state"
+@pytest.mark.slow
+def test_a_neural_method_trains_for_the_given_steps_and_keeps_a_checkpoint(
+    gases, tmp_path, monkeypatch
+):
+    folder, train, lengths = tmp_path / "state", nn.train, []
+    monkeypatch.setattr(nn, "train", lambda run, rng: lengths.append(run.steps) or train(run, rng))
     data = rarefault.augment(gases, label="state", method="vae", steps=5, checkpoint=folder)
     assert new(data).labels.tolist() == ["007"] * 50
-    assert any(folder.iterdir())
+    assert lengths == [5] and any(folder.iterdir())
 
 
 def test_graft_adds_faults_that_were_never_recorded(cli, bearings, tmp_path):
@@ -110,7 +118,7 @@ def test_transients_stay_whole():
     assert [signal.shape for signal in made.signals] == [(1, 500)] * 10
 
 
-def test_a_series_gets_one_later_stretch_of_timestamped_rows(cli, tmp_path):
+def test_a_series_gets_one_later_segment_of_timestamped_rows(cli, tmp_path):
     io.write_dataset(simulate.gearbox(days=5).without_labels(), tmp_path / "scada.csv")
     done = cli("augment", tmp_path / "scada.csv", "-o", tmp_path / "more.csv", "--seconds", 86400)
     rows = pd.read_csv(tmp_path / "more.csv", parse_dates=["time"])
@@ -144,3 +152,34 @@ def test_the_input_is_never_replaced(cli, gases):
     before = gases.read_bytes()
     assert cli("augment", gases, "-o", gases, "--label", "state").code == 2
     assert gases.read_bytes() == before
+
+
+def test_an_unrelated_file_is_not_replaced_but_an_earlier_output_is(cli, gases, tmp_path):
+    other = tmp_path / "other.csv"
+    other.write_text("a,b\n1,2\n")
+    assert cli("augment", gases, "-o", other, "--label", "state").code == 2
+    assert other.read_text() == "a,b\n1,2\n"
+    for _ in range(2):
+        assert cli("augment", gases, "-o", tmp_path / "more.csv", "--label", "state").code == 0
+
+
+def test_new_operations_last_as_long_as_those_that_they_resemble():
+    rng, lengths = np.random.default_rng(0), [100, 110, 120, 130, 390, 400]
+    signals = [np.hanning(n) + rng.normal(0, 0.01, n) for n in lengths]
+    data = Dataset.from_arrays(signals, ["quick"] * 4 + ["slow"] * 2, kind="transient")
+    made = new(rarefault.augment(data, per_class=20))
+    assert len(set(made.lengths[:20])) > 1 and set(made.lengths[:20]) <= {100, 110, 120, 130}
+    assert set(made.lengths[20:]) <= {390, 400}
+
+
+@pytest.mark.parametrize(
+    "traits", [{}, {"whole": True}, {"timed": True, "usual_window": 64}], ids=str
+)
+def test_a_new_kind_is_augmented_by_its_traits(traits, monkeypatch):
+    monkeypatch.setattr(forms, "_defined", dict(forms._defined))
+    type("Toy", (Kind,), {"name": "toy", **traits})
+    X = np.random.default_rng(0).normal(5, 2, (4, 1, 1100))
+    made = new(rarefault.augment(Dataset.from_arrays(X, list("aaab"), kind="toy", rate=100)))
+    assert made.kind == "toy" and set(made.labels) == {"b"}
+    assert made.lengths.sum() == 2200
+    assert np.hstack(made.signals).std() == pytest.approx(2, rel=0.3)

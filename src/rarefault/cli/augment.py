@@ -54,7 +54,7 @@ def command(
 
 def _counts(data: Any) -> list[dict[str, Any]]:
     """Measured and synthetic examples in each class; for a series, rows."""
-    sizes = data.lengths if data.kind == "series" else 1
+    sizes = data.lengths if data.form.timed else 1
     counts = data.info.assign(measured=~data.synthetic * sizes, synthetic=data.synthetic * sizes)
     counts = counts.reindex(columns=["label", "measured", "synthetic"]).astype({"label": object})
     totals = counts.fillna({"label": "(none)"}).groupby("label", sort=False, as_index=False).sum()

@@ -6,6 +6,7 @@ from .ldcgan import DCGAN as DCGAN
 from .ldcgan import LDCGAN as LDCGAN
 from .lscgan import LSCGAN as LSCGAN
 from .registry import METHODS as METHODS
+from .registry import is_neural as is_neural
 from .registry import make as make
 from .registry import on_rows as on_rows
 from .registry import suited_to as suited_to

@@ -42,6 +42,10 @@ def on_rows(name: str) -> bool:
     return METHODS[name][1] == "rows"
 
 
+def is_neural(name: str) -> bool:
+    return "steps" in getattr(generators, METHODS[name][0])().get_params()
+
+
 def _layouts(form: Form) -> dict[str, bool]:
     return {
         "rows": form.tabular,

@@ -13,7 +13,7 @@ from rarefault.errors import InputError
 from rarefault.evaluation import scores
 from rarefault.evaluation.paper_measures import frechet_distance
 from rarefault.kinds.vibration.features import vibration_features
-from rarefault.papers import stretches
+from rarefault.papers import segments
 from rarefault.papers.protocol import Findings, Settings, history_plot, over_runs, shown
 from rarefault.report import Block, plots
 
@@ -55,7 +55,7 @@ def simulated(seed: int) -> dict[str, Dataset]:
 def study(data: Dataset, settings: Settings, ratios: Sequence[float] = (2,)) -> Findings:
     if not ratios or not all(1 < ratio <= TRAINING_WINDOWS for ratio in ratios):
         raise InputError(f"Give ratios above 1 and up to {TRAINING_WINDOWS}, such as 2,20,100.")
-    data = stretches.at_one_rate(data)
+    data = segments.at_one_rate(data)
     rows, distances, pictures = [], [], {}
     for seed in settings.seeds():
         for ratio in ratios:
@@ -71,7 +71,7 @@ def study(data: Dataset, settings: Settings, ratios: Sequence[float] = (2,)) -> 
     table["paper's accuracy"] = [
         reported.get(key, np.nan) for key in zip(table.ratio, table.method, strict=True)
     ]
-    likeness = over_runs(pd.DataFrame(distances), ["ratio", "windows"], ["F", "1/F"])
+    similarity = over_runs(pd.DataFrame(distances), ["ratio", "windows"], ["F", "1/F"])
     summary = shown(table, "Tested on the last quarter of each recording. The SVM sees features.")
     caption = (
         "The discrete Fréchet distance F to held-out windows of the scarce classes, over classes "
@@ -79,9 +79,9 @@ def study(data: Dataset, settings: Settings, ratios: Sequence[float] = (2,)) -> 
     )
     sections: dict[str, list[Block]] = {
         "Classification": [summary],
-        "Fréchet similarity": [shown(likeness, caption)],
+        "Fréchet similarity": [shown(similarity, caption)],
     }
-    results = {"summary": table, "frechet": likeness, "scores": each, "distances": distances}
+    results = {"summary": table, "frechet": similarity, "scores": each, "distances": distances}
     return Findings(_conclusion(table), sections | pictures, results)
 
 
@@ -93,7 +93,7 @@ def _trial(data: Dataset, ratio: float, settings: Settings, seed: int) -> Trial:
     windowing, rate = Windowing.fit(data), data.numbers("rate")[0]
 
     def windows(shares: tuple[float, float], counts: dict[str, int]) -> Any:
-        drawn = stretches.draw(stretches.part(data, *shares), counts, stretches.WINDOW, rng)
+        drawn = segments.draw(segments.part(data, *shares), counts, segments.WINDOW, rng)
         return windowing.cut(drawn)[0].astype(np.float32), drawn.labels
 
     counts = dict.fromkeys(classes, TRAINING_WINDOWS)
@@ -152,7 +152,7 @@ def _plots(trial: Trial) -> list[Block]:
         history_plot(network.history_, f"{name.upper()}'s losses")
         for name, network in trial.networks.items()
     ]
-    times = 1000 * np.arange(stretches.WINDOW) / trial.rate
+    times = 1000 * np.arange(segments.WINDOW) / trial.rate
     for label in trial.scarce[:2]:
         examples = _examples(trial, label, 64)
         for name, windows in examples.items():

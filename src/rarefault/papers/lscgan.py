@@ -62,7 +62,7 @@ def study(data: Dataset, settings: Settings) -> Findings:
     )
     first = runs[0]
     sections: dict[str, list[Block]] = {
-        "Likeness and spread": [summary],
+        "Similarity and spread": [summary],
         "Class by class, in the first run": [
             Matrix(matrices[measure], f"{title}: {source}", "held-out classes", f"{source} classes")
             for measure, title in MEASURES.items()

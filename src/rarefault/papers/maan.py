@@ -10,7 +10,7 @@ from sklearn.manifold import TSNE
 
 from rarefault import diagnosis, simulate
 from rarefault.data import Dataset
-from rarefault.errors import InputError, check_choice
+from rarefault.errors import InputError, check_choice, option
 from rarefault.evaluation import scores
 from rarefault.papers.protocol import Findings, Settings, over_runs, shown
 from rarefault.papers.transfer import Transfer
@@ -54,7 +54,10 @@ def study(
     views: Sequence[str] | None = None,
 ) -> Findings:
     if not snr > -100 or not 0 <= (healthy_share or 0) <= 1:
-        raise InputError("Give --snr in decibels above -100, and --healthy-share from 0 to 1.")
+        raise InputError(
+            f"Give {option('snr')} in decibels above -100, "
+            f"and {option('healthy_share')} from 0 to 1."
+        )
     plan = _plan(methods, views or _views_allowed(data, target))
     rows, pictures = [], []
     for seed in settings.seeds():

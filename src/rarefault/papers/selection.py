@@ -7,26 +7,27 @@ from typing import Any
 import pandas as pd
 
 from rarefault.data import Dataset
-from rarefault.errors import InputError, check_choice
+from rarefault.errors import InputError, check_choice, option
 
 
 def select(data: Dataset, kind: str, where: Mapping[str, Any]) -> Dataset:
     """The real examples that meet every condition, with their labels as text."""
     if data.kind != kind:
         raise InputError(
-            f"This protocol takes {kind} data, not {data.kind}. Check --data and --kind."
+            f"This protocol takes {kind} data, not {data.kind}. "
+            f"Check {option('data')} and {option('kind')}."
         )
     if data.synthetic.all():
         raise InputError("Every example is synthetic, so there is nothing to test on.")
     data = data.take(~data.synthetic)
     for column, value in where.items():
         data = _matching(data, column, value)
-    if kind == "series":
+    if data.form.timed:
         return data
     if data.labels is None or pd.isna(data.labels).any() or len(set(data.labels)) < 2:
         raise InputError(
             "This protocol needs a label on every example, and two classes or more. "
-            "Name the label column with --label."
+            f"Name the label column with {option('label')}."
         )
     return replace(data, info=data.info.astype({"label": str}))
 

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from rarefault.data import Dataset
-from rarefault.errors import InputError
-from rarefault.papers import stretches
+from rarefault.errors import InputError, option
+from rarefault.papers import segments
 from rarefault.signal.resampling import common_rate
 
 # The paper's shares are 7 : 1 : 2. Nothing is selected here, so the middle one is a gap.
 TRAINING_PART, TEST_PART = (0.0, 0.7), (0.8, 1.0)
 MOST_TEST_EXAMPLES = 100  # of each class
-TARGET_STRETCHES = 100  # where the healthy share is set
+TARGET_SEGMENTS = 100  # where the healthy share is set
 
 
 @dataclass(frozen=True)
@@ -35,18 +35,18 @@ class Transfer:
         healthy_share: float | None,
         rng: np.random.Generator,
     ) -> "Transfer":
-        source, target = map(stretches.at_one_rate, _shared_classes(source, target))
+        source, target = map(segments.at_one_rate, _shared_classes(source, target))
         target = _with_noise(target, snr, rng)
         meanings = target.meanings() | source.meanings()
         healthy = next((label for label in meanings if meanings[label] == "healthy"), None)
-        unlabelled = stretches.part(target, *TRAINING_PART)
+        unlabelled = segments.part(target, *TRAINING_PART)
         if healthy_share is not None:
             unlabelled = _mostly_healthy(unlabelled, healthy, healthy_share, rng)
         return cls(
-            stretches.part(source, *TRAINING_PART),
+            segments.part(source, *TRAINING_PART),
             unlabelled.without_labels(),
-            stretches.part(source, *TEST_PART),
-            stretches.part(target, *TEST_PART),
+            segments.part(source, *TEST_PART),
+            segments.part(target, *TEST_PART),
             healthy,
         )
 
@@ -57,14 +57,14 @@ class Transfer:
         """
         machines = self.later_source, self.later_target
         rates = np.array([data.numbers("rate")[0] for data in machines])
-        windows = np.ceil(stretches.WINDOW * rates / common_rate(rates)).astype(int)
+        windows = np.ceil(segments.WINDOW * rates / common_rate(rates)).astype(int)
         rng, examples = np.random.default_rng(seed), []
         for data, window in zip(machines, windows, strict=True):
-            samples = window if view == "raw" else max(window, _long_stretch(data))
+            samples = window if view == "raw" else max(window, _long_segment(data))
             totals = pd.Series(data.lengths).groupby(data.labels).sum()
             # Overlapping by half on average; more would only repeat the same answers.
             counts = (2 * totals // samples).clip(1, MOST_TEST_EXAMPLES)
-            examples.append(stretches.draw(data, counts.to_dict(), samples, rng))
+            examples.append(segments.draw(data, counts.to_dict(), samples, rng))
         return examples
 
 
@@ -79,7 +79,7 @@ def _shared_classes(source: Dataset, target: Dataset) -> tuple[Dataset, Dataset]
     if len(common) < 2:
         raise InputError(
             "Source and target share fewer than two classes. Use the same labels in both, or say "
-            "in a `fault` column what each label means: healthy, inner, outer, ball or cage."
+            "in a `fault` column what each label means, such as healthy, inner or outer."
         )
     return source.take(source.info["label"].isin(common)), target.take(
         target.info["label"].isin(common)
@@ -105,19 +105,20 @@ def _with_noise(data: Dataset, snr: float, rng: np.random.Generator) -> Dataset:
 def _mostly_healthy(
     data: Dataset, healthy: str | None, share: float, rng: np.random.Generator
 ) -> Dataset:
-    """Equally long stretches, of which `share` are healthy and the rest take the faults in turn."""
+    """Equally long segments, of which `share` are healthy and the rest take the faults in turn."""
     if healthy is None:
         raise InputError(
-            "--healthy-share needs a healthy class in both sets. Name it with --healthy."
+            f"{option('healthy_share')} needs a healthy class in both sets. "
+            f"Name it with {option('healthy')}."
         )
     faults = rng.permutation(sorted(set(data.info["label"]) - {healthy}))
-    well = round(share * TARGET_STRETCHES)
-    labels, counts = np.unique(np.resize(faults, TARGET_STRETCHES - well), return_counts=True)
+    well = round(share * TARGET_SEGMENTS)
+    labels, counts = np.unique(np.resize(faults, TARGET_SEGMENTS - well), return_counts=True)
     wanted = {healthy: well, **dict(zip(labels, counts, strict=True))}
-    return stretches.draw(data, wanted, _long_stretch(data), rng)
+    return segments.draw(data, wanted, _long_segment(data), rng)
 
 
-def _long_stretch(data: Dataset) -> int:
+def _long_segment(data: Dataset) -> int:
     """The samples in a second, or in 12 turns of a slow shaft, as far as the recordings allow."""
     seconds = np.fmax(1, 12 * 60 / data.numbers("rpm")).max()
     return int(min(seconds * data.numbers("rate")[0], data.lengths.min()))

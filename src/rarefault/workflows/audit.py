@@ -6,7 +6,7 @@ from typing import Any
 from rarefault import io
 from rarefault.data import Dataset
 from rarefault.diagnosis import InputSchema
-from rarefault.errors import InputError
+from rarefault.errors import InputError, option
 from rarefault.evaluation import Audit
 from rarefault.report import check_report_folder, plain
 from rarefault.report.audit import audit_report, overview
@@ -33,10 +33,10 @@ def audit(
     if real.kind != synthetic.kind:
         raise InputError(
             f"The real data is of kind {real.kind}, and the synthetic data of kind "
-            f"{synthetic.kind}. Give two sets of one kind, and name it with --kind."
+            f"{synthetic.kind}. Give two sets of one kind, and name it with {option('kind')}."
         )
-    intake = InputSchema.fit(real)
-    found = Audit.of(intake.require(real), intake.require(synthetic), seed)
+    schema = InputSchema.fit(real)
+    found = Audit.of(schema.require(real), schema.require(synthetic), seed)
     results = {
         "passed": found.passed,
         "verdict": found.verdict,

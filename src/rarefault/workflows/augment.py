@@ -1,20 +1,14 @@
 """Add synthetic examples to a data set."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from rarefault import generators, io, limits, nn
+from rarefault import io, nn
 from rarefault.data import Dataset
-from rarefault.errors import InputError, check_choice
-from rarefault.kinds import kind_of
+from rarefault.generators.augmentation.new_examples import augmented
+from rarefault.generators.augmentation.plan import Augmentation
+from rarefault.io.extending import is_extended, write_extended
 from rarefault.storage.atomic import PathLike, check_output
-from rarefault.workflows.new_examples import Order, new_examples
-
-METHODS = [*(name for name in generators.METHODS if name != "undersample"), "graft"]
-USUAL_GRAFTS = 20
 
 
 def augment(
@@ -38,55 +32,17 @@ def augment(
     `unseen` bearing defects. `steps` is a neural method's training length.
     `reading` holds options of `rarefault.load`.
     """
-    order = Order(method, per_class, seconds, at_rpm, steps, seed)
-    _check(order, unseen)
-    data = io.as_dataset(data, **reading)
+    asked = Augmentation(method, per_class, seconds, at_rpm, unseen, steps, seed)
+    given = io.as_dataset(data, **reading)
     if output is not None:
-        check_output(output, data.sources, folder=data.kind not in ("table", "series"))
-    data = replace(data, info=data.info.assign(synthetic=data.synthetic))
-    if method == "graft":
-        if data.labels is None:
-            data = replace(data, info=data.info.assign(label="healthy"))
-        new = kind_of(data.kind).simulated_faults(
-            data, unseen, per_class or USUAL_GRAFTS, np.random.default_rng(seed)
-        )
+        folder = not given.form.one_file
+        check_output(output, given.sources, folder=folder, replaces=None if folder else is_extended)
+    with nn.checkpoints(checkpoint):
+        result = augmented(given, asked)
+    if output is None:
+        return result
+    if given is not data and given.form.one_file and given.headers:
+        write_extended(result.take(range(len(given), len(result))), output, reading)
     else:
-        with nn.checkpoints(checkpoint):
-            new = new_examples(data, order)
-    augmented = Dataset.concat([data, new])
-    if output is not None:
-        io.write_dataset(augmented, output)
-    return augmented
-
-
-def _check(order: Order, unseen: Sequence[str]) -> None:
-    check_choice("method", order.method, METHODS)
-    amounts = {
-        "--per-class": order.per_class,
-        "--seconds": order.seconds,
-        "--at-rpm": order.at_rpm,
-        "--steps": order.steps,
-    }
-    for option, amount in amounts.items():
-        if amount is not None and not 0 < amount < np.inf:
-            raise InputError(f"{option} is {amount}. Give a number above 0.")
-    if (order.method == "graft") != bool(unseen):
-        raise InputError(
-            "--method graft and --unseen go together, as in --method graft --unseen inner,outer."
-        )
-    if order.steps and (
-        unseen or "steps" not in generators.make(order.method, "table").get_params()
-    ):
-        raise InputError(f"{order.method} trains no network. Leave out --steps.")
-    if unseen and order.per_class:
-        limits.check(
-            order.per_class * len(unseen),
-            limits.GENERATED_RECORDINGS,
-            "New recordings",
-            "Ask for fewer.",
-        )
-    if order.method != "synthesizer" and (order.seconds or order.at_rpm):
-        raise InputError(
-            f"{order.method} cannot choose a length or a speed. "
-            "Leave out --seconds and --at-rpm, or use --method synthesizer."
-        )
+        io.write_dataset(result, output)
+    return result

@@ -6,8 +6,8 @@ from importlib import import_module
 from typing import Any
 
 from rarefault import io
-from rarefault.data import Dataset
-from rarefault.errors import InputError, check_choice
+from rarefault.data import Dataset, form_of
+from rarefault.errors import InputError, check_choice, option
 from rarefault.papers.protocol import Settings
 from rarefault.papers.selection import select
 from rarefault.report import Block, Note, Report, check_report_folder, plain
@@ -56,7 +56,8 @@ def reproduce(
         sources = protocol.simulated(seed)
     elif data is None or (paper == "maan" and target is None):
         raise InputError(
-            "Give --data with --target or --target-where, or none of them to simulate."
+            f"Give {option('data')} with {option('target')} or {option('target_where')}, "
+            "or none of them to simulate."
         )
     else:
         sources = {"data": data} if target is None else {"data": data, "target": target}
@@ -81,7 +82,7 @@ def reproduce(
 
 def _read(source: Source, kind: str, reading: Options) -> Dataset:
     # A manifest or a series can also be read as a table, which would hide the user's mistake.
-    assumed = None if kind == "table" else kind
+    assumed = None if form_of(kind).tabular else kind
     return io.as_dataset(source, **{**reading, "kind": reading.get("kind") or assumed})
 
 

@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from rarefault import limits
 from rarefault.data import Form, form_of
-from rarefault.errors import InputError, check_choice
+from rarefault.errors import InputError, check_choice, warn
 from rarefault.generators.base import Generator
 from rarefault.generators.synthesizer.current import CurrentModel
 from rarefault.generators.synthesizer.kinds import infer_kind
@@ -72,6 +72,8 @@ class Synthesizer(Generator):
         if X.ndim == 3 and np.isnan(X).any():
             raise InputError(f"{self.kind_} signals cannot have empty cells. Fill them first.")
         most = max(FEWEST_KEPT, _most_at_once(X[0].size))
+        if self.class_counts_.max() > most:
+            warn(f"Synthesizer learns from {most:,} examples of a class at most, chosen at random.")
         rows = rng.permutation(len(X))
         classes = [X[rows[codes[rows] == code][:most]] for code in range(len(self.classes_))]
         if form.tabular:
@@ -140,7 +142,7 @@ def _signal_model(form: Form) -> Any:
         return TransientModel
     if form.timed:
         return SeriesModel
-    return VibrationModel if form.rotating else CurrentModel
+    return CurrentModel if form.periodic else VibrationModel
 
 
 def _most_at_once(values_each: int, most: int = MOST_EXAMPLES) -> int:

@@ -1,4 +1,4 @@
-"""Splitting vibration recordings by time, and only then drawing stretches from each part."""
+"""Splitting vibration recordings by time, and only then drawing segments from each part."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from rarefault.data import Dataset
-from rarefault.errors import InputError
+from rarefault.errors import InputError, option
 from rarefault.signal.resampling import common_rate, resample
 
 WINDOW = 1024
@@ -18,7 +18,7 @@ def at_one_rate(data: Dataset) -> Dataset:
     if np.isnan(rates).any():
         raise InputError(
             f"{data.name(int(np.isnan(rates).argmax()))} has no sampling rate. "
-            "Give --rate, or a `rate` column in the manifest."
+            f"Give {option('rate')}, or a `rate` column in the manifest."
         )
     shared = common_rate(rates)
     signals = [resample(x, rate, shared) for x, rate in zip(data.signals, rates, strict=True)]
@@ -34,7 +34,7 @@ def part(data: Dataset, begin: float, end: float) -> Dataset:
 def draw(
     data: Dataset, counts: Mapping[str, int], samples: int, rng: np.random.Generator
 ) -> Dataset:
-    """So many stretches of each class, from random places. They may overlap each other."""
+    """So many segments of each class, from random places. They may overlap each other."""
     places = data.lengths - samples + 1
     if places.min() < 1:
         raise InputError(

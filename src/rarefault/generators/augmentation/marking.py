@@ -1,4 +1,4 @@
-"""For `augment`: what is known about new examples, and their place in time."""
+"""What is known about new examples, and their place in time."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from rarefault.data import Dataset
+from rarefault.machine.facts import NUMBER_COLUMNS, TEXT_COLUMNS
 
 # What a new example takes over from those it was learnt from, where they agree.
-INHERITED = ["label", "fault", "unit", "rate", "rpm", "supply", "bpfo", "bpfi", "bsf", "ftf"]
+INHERITED = ["label", "fault", "unit", "rate", *NUMBER_COLUMNS, *TEXT_COLUMNS]
 SAME_SPEED = 0.01
 
 
@@ -21,9 +22,10 @@ def marked(like: Dataset, made: Any, **stated: Any) -> Dataset:
     }
     facts |= dict.fromkeys(like.info.columns.intersection(["group", "asset"]), "synthetic")
     info = pd.DataFrame(facts | stated | {"synthetic": True}, index=range(len(made)))
-    if like.kind == "table":
+    if like.form.tabular:
         return replace(like, info=info, table=made)
-    return replace(like, info=info, signals=list(made.astype(np.result_type(like.signals[0], "f"))))
+    dtype = np.result_type(like.signals[0], "f")
+    return replace(like, info=info, signals=[signal.astype(dtype) for signal in made])
 
 
 def _agreed(column: pd.Series) -> float:
@@ -33,7 +35,7 @@ def _agreed(column: pd.Series) -> float:
 
 
 def dated_after(data: Dataset, new: Dataset) -> Dataset:
-    """Date new stretches after the last row, with a gap before each."""
+    """Date new segments after the last row, with a gap before each."""
     if "start" not in data.info:
         return new
     end = (data.info["start"] + pd.to_timedelta(data.seconds, unit="s").round("ms")).max()
