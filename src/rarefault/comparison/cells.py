@@ -99,7 +99,7 @@ def _assessment(split: Split, decision: Decision) -> Assessment | None:
     codes, meanings = decision.codes(split.train.labels), decision.meanings(split.train)
     try:
         check = HealthCheck.fit(split.train, codes, meanings, USUAL_FALSE_ALARMS, split.seed)
-    except (InputError, NotImplementedError):
+    except InputError:
         return None  # The fold leaves too little healthy data, so the classifier decides.
     return check.assess(split.test, len(decision.classes))
 
