@@ -139,6 +139,9 @@ READABLE = {
     "streamed.wav": lambda path: wav(path, 2**32 - 1),
     "tagged.wav": lambda path: wav(path, after=b"TAG" + b"pump".ljust(125)),
     "with notes.wav": lambda path: wav(path, after=b"LIST\4\0\0\0INFO"),
+    "empty time cell.csv": lambda path: pd.DataFrame(
+        {"time_s": pd.Series(TIME).drop(7), "x": pd.Series(WAVE)}
+    ).to_csv(path, index=False),
     "midnight.csv": lambda path: clock(path, TIME),
 }
 

@@ -20,7 +20,6 @@ from rarefault.io.recordings import Recording, read_recording
 from rarefault.io.request import Request
 from rarefault.signal.units import quantity
 
-SIGNAL_KINDS = ("vibration", "current", "transient")
 BATCH_SAMPLES = 4_000_000
 BATCH_RECORDINGS = 1_000
 

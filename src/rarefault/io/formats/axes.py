@@ -60,7 +60,7 @@ def all_timed_by(channels: list[Channel], axes: list[Channel]) -> list[Channel]:
 def timed_by(channel: Channel, axes: list[Channel]) -> Channel:
     """Add the gap or the rate that an axis shows. An axis with no unit gives only a hint."""
     for axis in sorted(axes, key=lambda axis: quantity(axis.unit) != "time"):
-        steps, in_time = np.diff(axis.values.astype(float)), quantity(axis.unit) == "time"
+        steps, in_time = _steps(axis), quantity(axis.unit) == "time"
         if gap := _first_gap(steps, in_time):
             return replace(channel, gap_after=gap)
         if not steps.sum() > 0 or not math.isnan(channel.rate):
@@ -81,6 +81,14 @@ def rate_from(step: float, unit: str) -> float:
     """The rate for a step in a unit of time, seconds by default. NaN for any other unit."""
     known = step > 0 and quantity(unit or "s") == "time"
     return 1 / (step * unit_factors(unit, "s").item()) if known else math.nan
+
+
+def _steps(axis: Channel) -> np.ndarray:
+    """A few empty cells in an axis do not hide its rate or its gaps."""
+    known = np.flatnonzero(~np.isnan(axis.values))
+    if len(axis.values) / 2 < len(known) < len(axis.values):
+        return np.diff(np.interp(np.arange(known[0], known[-1] + 1), known, axis.values[known]))
+    return np.diff(axis.values.astype(float))
 
 
 def _first_gap(steps: np.ndarray, in_time: bool) -> int:
