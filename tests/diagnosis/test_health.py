@@ -41,6 +41,12 @@ def test_adding_a_fault_never_loses_a_detection():
     assert again[alarms].all()
 
 
+def test_a_target_s_unknown_fault_is_not_learnt_as_a_known_one():
+    target = rows(1, healthy=60, leaking=30).without_labels()
+    model = Diagnoser(classifier="linear").fit(rows(0, healthy=200, hot=8, noisy=8), target=target)
+    assert (model.predict(rows(2, leaking=50)) == "abnormal").mean() > 0.9
+
+
 def test_without_a_healthy_class_the_answers_are_the_labels():
     data = rows(0, hot=20, noisy=20)
     model = Diagnoser().fit(data.table, data.labels)

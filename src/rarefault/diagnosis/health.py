@@ -50,11 +50,13 @@ class HealthCheck(Stored):
         seed: int,
         *,
         measured: int | None = None,
+        adapted: bool = False,
     ) -> Self:
         """`codes` are positions in `meanings`. Rows from `measured` on are a target's.
 
         A target's classes are the classifier's own guesses. They give a further baseline only
-        where most of its healthy examples are unlike the labelled ones.
+        where most of its healthy examples are unlike the labelled ones. They show what a fault
+        looks like only then, or where the classifier has `adapted` to them.
         """
         kind, rows = kind_of(data.kind), np.arange(len(data))
         measurements = kind.measure(data.without_labels())
@@ -78,8 +80,10 @@ class HealthCheck(Stored):
                 with suppress(InputError):
                     check.general.append(baseline_of(foreign))
         if set(meanings) - {"healthy", "abnormal"}:
+            known = rows if adapted or len(check.general) > 1 else rows[~guessed]
+            own, facts = _rows(measurements, known), _rows(data.info, known)
             check.resemblance = kind.fit_resemblance(
-                check.general[0], measurements, data.info, codes, meanings
+                check.general[0], own, facts, codes[known], meanings
             )
         if len(faulty := rows[~healthy]):
             sample = _rows(measurements, faulty[:: -(-len(faulty) // FAULTS_SCORED)])

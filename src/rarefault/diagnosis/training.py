@@ -61,9 +61,9 @@ def train(data: Dataset, target: Dataset | None, options: dict[str, Any]) -> Mod
             f"Give {option('healthy')}."
         )
 
-    def check_of(part: Dataset, measured: int | None = None) -> HealthCheck:
+    def check_of(part: Dataset, **of_target: Any) -> HealthCheck:
         codes, share = decision.codes(part.labels), rate or USUAL_FALSE_ALARMS
-        return HealthCheck.fit(part, codes, meanings, share, seed, measured=measured)
+        return HealthCheck.fit(part, codes, meanings, share, seed, **of_target)
 
     ensemble, held_out, splits = None, None, _folds(data, seed) if several else []
     if several or (stated and unseen):
@@ -71,7 +71,10 @@ def train(data: Dataset, target: Dataset | None, options: dict[str, Any]) -> Mod
         most = max(SEGMENTS_A_CLASS, examples_needed(rate) if rate else 0)
         if tested := ensemble.fit_and_test(data, target, splits, most):
             held_out = validation.validate(decision, *tested, check_of if checking else None, rate)
-    check = check_of(_with_guesses(data, target, ensemble), len(data)) if checking else None
+    check = None
+    if checking:
+        adapted = bool(ensemble and ensemble.verdict and ensemble.verdict.adapted)
+        check = check_of(_with_guesses(data, target, ensemble), measured=len(data), adapted=adapted)
 
     alarms = facts.of_false_alarms(check, held_out, rate, USUAL_FALSE_ALARMS)
     trials = held_out["trials"] if held_out else 0 if ensemble or not alarms else alarms["tested"]
