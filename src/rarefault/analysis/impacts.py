@@ -1,5 +1,6 @@
 """Families of impacts in the envelope spectra, which compete for the lines that they explain."""
 
+from dataclasses import replace
 from typing import Final
 
 import numpy as np
@@ -13,6 +14,7 @@ from rarefault.signal.speed import FEWEST_TURNS, MATCH, PLACED, near_mains, peak
 
 PRESENT: Final = 5.0  # The height from which a family takes its lines away from the others.
 MAIN_LOBE: Final = 2.0  # Bins on each side of a line, under a Hann window.
+SHOWS_SIDELOBES: Final = 60.0  # The height of a line some 23 dB over the floor.
 SLIP_WIDTH: Final = 0.005  # How far random slip spreads a bearing's lines, as a fraction.
 WIDEST_MATCH: Final = 0.05  # In orders. In a few turns, every line is near some shaft harmonic.
 LEADING: Final = (1, 2, 6)  # The harmonics that a tone, or an inverter, shows first.
@@ -21,6 +23,7 @@ USUAL_CAGE: Final = 0.4
 UNLOCKED_ORDERS: Final = (1.5, 16.0)
 UNLOCKED_FAMILIES: Final = 2
 NAMED_FIRST: Final = 1.25  # A doubtful family must be this much fuller to come before another.
+LEFTOVER: Final = 0.4
 CANDIDATE_PEAKS: Final = 40
 
 
@@ -54,20 +57,25 @@ def impact_families(
                 return other._replace(on_harmonic=True)
         return comb
 
+    def family(comb: Comb) -> FamilyLevel:
+        hidden = _hidden(block, comb.signature, everything, with_shaft) if masked else 0.0
+        level = described(block, comb, hidden)
+        # What is left beside a far stronger family is its skirts and far harmonics.
+        leftover = comb.signature is anywhere and found and level.depth < LEFTOVER * found[0].depth
+        return replace(level, height=0.0) if leftover else level
+
+    masked = (of_others & (peaks.heights > 2 * CLEAR) & (peaks.bins > 1.5 * block.turns)).any()
     # In a few turns, a line at an unknown order cannot be told from the shaft's harmonics.
     resolved = block.turns >= FEWEST_TURNS or np.isnan(block.error)
-    waiting, found = [*signatures, *[anywhere] * (UNLOCKED_FAMILIES * resolved)], []
+    waiting = [*signatures, *[anywhere] * (UNLOCKED_FAMILIES * resolved)]
+    found: list[FamilyLevel] = []
     while waiting:
         combs = [search(signature) for signature in dict.fromkeys(waiting)]
         present = [comb for comb in combs if comb.height > PRESENT]
         if not present:
-            masked = (everything - with_shaft).max() > 2 * CLEAR
-            for comb in combs:
-                hidden = _hidden(block, comb.signature, everything, with_shaft) if masked else 0.0
-                found.append(described(block, comb, hidden))
-            break
+            return found + [family(comb) for comb in combs]
         winner = max(present, key=lambda comb: _precedence(comb, present))
-        found.append(described(block, winner))
+        found.append(family(winner))
         waiting.remove(winner.signature)
         explained = _explained(block, winner, signatures, everything)
         for heights in (everything, with_shaft, free):
@@ -76,19 +84,19 @@ def impact_families(
 
 
 def _precedence(comb: Comb, rivals: list[Comb]) -> float:
-    """Once-a-turn impacts come last, since a bearing's defect can modulate at shaft speed too."""
+    """Once-a-turn impacts come late, since a bearing's defect can modulate at shaft speed too."""
     if not comb.signature.tolerance:
         return -1 / comb.fullness
-    if comb.signature.fault == UNLOCKED and any(
-        rival.signature.fault != UNLOCKED
-        and rival.signature.tolerance
-        and rival.height > comb.height / 4
-        and np.isclose(rival.order / comb.order, [0.5, 1, 2], rtol=0.01).any()
-        for rival in rivals
-    ):
-        return 0.0  # It is a named family again, or every other line of one.
-    doubtful = comb.signature.fault == UNLOCKED or comb.on_harmonic
-    return comb.fullness / (NAMED_FIRST if doubtful else 1)
+    unknown = comb.signature.fault == UNLOCKED
+    for rival in (rival for rival in rivals if rival.signature.fault != UNLOCKED):
+        ratio = comb.order / rival.order
+        if not rival.signature.tolerance:
+            harmonic = abs(ratio - round(ratio)) < SLIP_WIDTH / 2 * ratio
+            if harmonic and rival.fullness > comb.fullness / NAMED_FIRST and not comb.on_harmonic:
+                return -np.inf  # It is some of the harmonics of once-a-turn impacts.
+        elif unknown and rival.height > comb.height / 4 and np.isclose(ratio, [1, 0.5], 0.01).any():
+            return 0.0  # It is a named family again, or one with lines between its own.
+    return comb.fullness / (NAMED_FIRST if unknown or comb.on_harmonic else 1)
 
 
 def _hidden(block: Block, signature: Signature, everything: np.ndarray, rest: np.ndarray) -> float:
@@ -129,9 +137,10 @@ def _known_peaks(block: Block, machine: Machine, peaks: Peaks) -> tuple[np.ndarr
 
 def _without(heights: np.ndarray, peaks: Peaks, dropped: np.ndarray) -> np.ndarray:
     heights = heights.copy()
-    lobe = np.arange(-PADDING * MAIN_LOBE + 1, PADDING * MAIN_LOBE)
-    at = np.rint(PADDING * peaks.bins[dropped, None] + lobe).astype(int)
-    heights[peaks.rows[dropped, None], at.clip(0, heights.shape[1] - 1)] = NOISE
+    for reach, chosen in ((1, dropped), (2, dropped & (peaks.heights > SHOWS_SIDELOBES))):
+        lobe = np.arange(1 - PADDING * MAIN_LOBE * reach, PADDING * MAIN_LOBE * reach)
+        at = np.rint(PADDING * peaks.bins[chosen, None] + lobe).astype(int)
+        heights[peaks.rows[chosen, None], at.clip(0, heights.shape[1] - 1)] = NOISE
     return heights
 
 
@@ -174,7 +183,7 @@ def _explained(
                 beside[np.logical_and.accumulate(paired & (shown.max(-1) > CLEAR), 1)].ravel()
             )
     bins = block.turns * np.concatenate(centres)
-    widths = MAIN_LOBE + bins * (SLIP_WIDTH if own.tolerance else 0)
+    widths = MAIN_LOBE + bins * (SLIP_WIDTH if own.tolerance else min(block.error, SLIP_WIDTH))
     steps = np.zeros(lines + 1, int)
     for sign in (-1, 1):
         np.add.at(

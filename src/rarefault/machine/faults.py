@@ -127,11 +127,6 @@ FAULT_TABLE: dict[str, Fault] = {
 }
 
 FAULTS = ("healthy", "inner", "outer", "ball", "cage")
-STRUCK_AT = {
-    name: (fault.patterns[0].at, int(fault.patterns[0].multiple))
-    for name, fault in FAULT_TABLE.items()
-    if fault.part == "bearing"
-}
 
 
 def fault_names() -> tuple[str, ...]:

@@ -6,13 +6,14 @@ from typing import Final
 import numpy as np
 from scipy import fft
 
-from rarefault.signal.envelopes import band_envelopes, whitened
+from rarefault.signal.envelopes import band_envelopes, flattened
 from rarefault.signal.lines import PADDING, line_heights, noise_floor
 from rarefault.signal.numerics import centred
 from rarefault.signal.spectra import hann
 
 NARROWEST_BAND: Final = 24  # In orders. A band shows no modulation faster than it is wide.
 HIGHEST_ORDER: Final = 40.0
+WIDEST_COMB: Final = 12.0  # In orders, above most fault frequencies.
 FLOOR_ORDERS: Final = 2.0
 FLOOR_BINS: Final = 48
 
@@ -60,7 +61,8 @@ class Demodulated:
         bins = min(max(int(highest_order * turns), FLOOR_BINS), half)
         spectrum = Lines.of(x, turns, half + 1)
         # From squared amplitudes under a Hann window to the power of a plain transform.
-        flat = whitened(x, spectrum.floor[:, ::PADDING] * (x.shape[1] ** 2 / 6))
+        floor = spectrum.floor[:, ::PADDING] * (x.shape[1] ** 2 / 6)
+        flat = flattened(x, floor, max(int(WIDEST_COMB * turns), FLOOR_BINS))
         bands, envelopes = band_envelopes(flat, NARROWEST_BAND * turns, bins)
         envelopes = envelopes.reshape(-1, envelopes.shape[-1])
         envelope_spectra = Lines.of(envelopes, turns, bins)

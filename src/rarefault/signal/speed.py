@@ -29,7 +29,7 @@ PLACED: Final = 0.5  # The error, in bins, up to which a harmonic's place counts
 class ShaftComb(NamedTuple):
     turns: float  # The bin of 1x.
     error: float  # As a fraction.
-    harmonics: int  # How many are visible.
+    height: float  # Of all its visible harmonics together.
 
 
 def estimate_speed(
@@ -85,7 +85,7 @@ def shaft_comb(
     if not (alone or (np.gcd.reduce(seen) == 1 and (len(seen) > 2 or (seen <= 3).sum() == 2))):
         return None
     return _refined(
-        bins, errors, orders[best], fits[best] & (orders[best] <= 2 * seen[0]), doubtful
+        bins, heights, errors, orders[best], fits[best] & (orders[best] <= 2 * seen[0]), doubtful
     )
 
 
@@ -105,6 +105,7 @@ def near_mains(
 
 def _refined(
     bins: np.ndarray,
+    heights: np.ndarray,
     errors: np.ndarray,
     orders: np.ndarray,
     fits: np.ndarray,
@@ -125,7 +126,7 @@ def _refined(
         orders = np.maximum(np.rint(bins / turns), 1).astype(int)
         near = np.abs(bins - orders * turns) < MATCH * np.hypot(errors, orders * error)
         fits = fits | (near & (orders * error < PLACED) & ~np.isin(orders, doubtful))
-    return ShaftComb(float(turns), float(error / turns), len(used))
+    return ShaftComb(float(turns), float(error / turns), float(heights[used].sum()))
 
 
 def _peaks(view: Demodulated) -> np.ndarray:

@@ -18,6 +18,7 @@ from rarefault.signal.numerics import centred
 from rarefault.signal.orders import order_track, speed_profile
 from rarefault.signal.spectra import checked_signal, hann
 from rarefault.signal.speed import (
+    ALONE_HEIGHT,
     MAINS,
     NAMEPLATE_ERROR,
     ShaftComb,
@@ -33,6 +34,7 @@ LARGEST_CHANGE: Final = 0.4  # Of the mean speed, each way.
 ENVELOPES: Final = 3
 BIN_DEVIATION: Final = 0.08  # Of one bin's part in the sharpness of noise.
 SIGNIFICANT: Final = 4.0  # Deviations that tracking must gain before the speed counts as varying.
+CLEARER: Final = 1.25
 SLOWEST: Final = 0.3
 TIMES: Final = np.linspace(-1, 1, 129)
 # Gegenbauer polynomials. The phases that they add are orthogonal under a Hann window, so each
@@ -60,15 +62,17 @@ def follow_speed(
 ) -> tuple[Demodulated, np.ndarray, ShaftComb | None]:
     """The view at a steady speed, the speed's profile over its mean, and the shaft's harmonics."""
     low, high = 1 - NAMEPLATE_ERROR, 1 + NAMEPLATE_ERROR
-    shape = _speed_shape(view, mains) if FEWEST_TURNS <= view.turns <= MOST_TURNS else None
-    if shape is None:
-        return view, np.ones(1), shaft_comb(view, low, high, mains, doubtful)
-    tracked = at_steady_speed(view, shape)
-    return (
-        tracked,
-        shape,
-        shaft_comb(tracked, low / shape.max(), high / shape.min(), mains, doubtful),
-    )
+    comb = shaft_comb(view, low, high, mains, doubtful)
+    if FEWEST_TURNS <= view.turns <= MOST_TURNS:
+        shape, gain = _speed_shape(view, mains)
+        if np.ptp(shape) > 0:
+            tracked = at_steady_speed(view, shape)
+            clearer = shaft_comb(tracked, low / shape.max(), high / shape.min(), mains, doubtful)
+            # A few lines gain little sharpness in all, but then the shaft's own must rise.
+            risen = clearer and clearer.height > CLEARER * (comb.height if comb else ALONE_HEIGHT)
+            if gain > SIGNIFICANT or risen:
+                return tracked, shape, clearer
+    return view, np.ones(1), comb
 
 
 def at_steady_speed(view: Demodulated, shape: np.ndarray) -> Demodulated:
@@ -79,8 +83,8 @@ def at_steady_speed(view: Demodulated, shape: np.ndarray) -> Demodulated:
     return Demodulated.of(signal * view.scale, density * rpm / 60, rpm, highest)
 
 
-def _speed_shape(view: Demodulated, mains: Sequence[float]) -> np.ndarray | None:
-    """The speed over its mean at `TIMES`, or None where it is steady."""
+def _speed_shape(view: Demodulated, mains: Sequence[float]) -> tuple[np.ndarray, float]:
+    """The speed over its mean at `TIMES`, and the sharpness that it gains in deviations."""
     rows = _tracked_rows(view, mains)
     # The slope that bends the phase of a middling order by a quarter of a cycle.
     finest = 2 / (TRACKED_ORDERS * view.turns)
@@ -88,7 +92,7 @@ def _speed_shape(view: Demodulated, mains: Sequence[float]) -> np.ndarray | None
     chance = BIN_DEVIATION * np.sqrt(len(rows) * TRACKED_ORDERS * view.turns)
     steady, *near = _sharpness(rows, np.outer([0, -4 * finest, 4 * finest], slope), 1)
     if steady - max(near) > SIGNIFICANT * chance:
-        return None  # Its lines are already as sharp as they can be.
+        return np.ones(1), 0.0  # Its lines are already as sharp as they can be.
 
     def best(weights: np.ndarray, step: np.ndarray, reach: int, frames: int) -> np.ndarray:
         steps = np.arange(-reach, reach + 1)
@@ -100,13 +104,13 @@ def _speed_shape(view: Demodulated, mains: Sequence[float]) -> np.ndarray | None
     weights = best(0 * slope, step * slope, int(LARGEST_CHANGE / step), frames)
     weights = best(weights, step * bends[0], int(LARGEST_CHANGE / step / 2), frames)
     if not weights.any() and steady > max(near) - chance:
-        return None
+        return np.ones(1), 0.0
     while frames >= 1:
         for direction in (slope, *bends, slope / 2):
             weights = best(weights, finest * frames**2 * direction, 2, frames)
         frames //= 2
     gain = _sharpness(rows, weights[None], 1)[0] - steady
-    return _shapes(weights) if gain > SIGNIFICANT * chance else None
+    return _shapes(weights), gain / chance
 
 
 def _shapes(weights: np.ndarray) -> np.ndarray:
