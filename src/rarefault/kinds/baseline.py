@@ -37,6 +37,10 @@ class Baseline(Stored):
         """No example's result may depend on another."""
         raise NotImplementedError
 
+    def for_trends(self) -> "Baseline":
+        """The same for a monitor, to which a change while a machine runs in is no alarm."""
+        return self
+
     def calibration(self) -> Calibration:
         raise NotImplementedError
 

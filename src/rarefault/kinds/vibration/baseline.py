@@ -38,6 +38,7 @@ class VibrationBaseline(Baseline):
     velocity: float  # The highest usual RMS in mm/s, or 0 where there is no unit.
     recordings: int
     warnings: tuple[str, ...]
+    unexplained_rise: float = 0.7
 
     @classmethod
     def fit(cls, healthy: Measurements, false_alarms: float, rng: np.random.Generator) -> Self:
@@ -65,7 +66,7 @@ class VibrationBaseline(Baseline):
     def departures(self, measurements: Measurements) -> list[list[Departure]]:
         """For each recording, with those first that say most about the cause."""
         at = self.spectra.conditions.predict(measurements)
-        settings = Thresholds(**self.families.thresholds)
+        settings = self.families.settings
         found = []
         for shown, spectral, usual_tones, (measured, machine) in zip(
             self.families.shown(measurements, at.gap),
@@ -74,9 +75,12 @@ class VibrationBaseline(Baseline):
             physics(measurements),
             strict=True,
         ):
+            # Impacts that caused a large rise would modulate it deeply.
             own = [
                 Departure(strength, in_words(family), {family.fault: 1.0})
-                for rank, (strength, family) in enumerate(shown)
+                if marked > min(spectral.score - self.unexplained_rise, 1)
+                else Departure(strength, in_words(family, named=False), {})
+                for rank, (strength, family, marked) in enumerate(shown)
                 if strength > 1 or not rank
             ]
             fits = {}

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rarefault.kinds.baseline import Measurements
-from rarefault.kinds.vibration.conditions import speeds
+from rarefault.kinds.vibration.conditions import speed_spreads, speeds
 from rarefault.kinds.vibration.levels import Layout, Levels, recording_index
 from rarefault.kinds.vibration.views import Metric, View
 from rarefault.storage.stored import Stored
@@ -76,7 +76,7 @@ class Centroids(Stored):
         metrics, centres, doubts = [], [], []
         for view, levels in found:
             spread = None if scatter is None else _scatter(levels, codes, scatter)
-            metrics.append(Metric.fit(view, levels, spread))
+            metrics.append(Metric.fit(view, layout, known.measurements, spread))
             # A group that lacks this view takes its class's mean.
             parts = [
                 levels[unit[levels.known[unit]] if levels.known[unit].any() else rows]
@@ -92,6 +92,11 @@ class Centroids(Stored):
     @property
     def weights(self) -> np.ndarray:
         return np.array([metric.view.weight for metric in self.metrics])
+
+    def gaps(self, measurements: Measurements) -> np.ndarray:
+        """In speed, between each segment and each centre, in dB."""
+        gaps = np.nan_to_num(np.abs(speeds(measurements)[:, None] - self.speeds))
+        return (gaps + speed_spreads(measurements)[:, None])[recording_index(measurements)]
 
     def distances(self, measurements: Measurements) -> np.ndarray:
         """(segments, centres, views), and NaN in a view that a segment lacks."""

@@ -47,7 +47,7 @@ class Classifier(Stored):
         """A new bearing can sound just like another class, so no likeness outweighs a family."""
         physical = self.indicators.evidence(seen)
         ruled_out = physical < physical.max(axis=1, keepdims=True) - np.log(self.contradiction)
-        ruled_out &= (seen.strengths > 1).any(axis=1, keepdims=True)
+        ruled_out &= seen.clear.any(axis=1, keepdims=True)
         possible = np.where(ruled_out, -np.inf, spectral).max(axis=1, keepdims=True)
         return softmax(np.minimum(spectral, possible) + physical, axis=1)
 
@@ -58,7 +58,10 @@ class Classifier(Stored):
         # Shaft harmonics and spectra drift for different reasons, so each has its own scale.
         tones = np.array([metric.view.name == "harmonics" for metric in centroids.metrics])
         logs = np.log(weighted_mean(distances[..., ~tones], weights[~tones]))
-        logs += np.nan_to_num(np.log(distances[..., tones])) @ weights[tones]
+        # At another speed, the harmonics meet other resonances.
+        gaps = centroids.gaps(measurements)
+        gap = np.max([gaps[:, centroids.codes == c].min(axis=1) for c in set(centroids.codes)], 0)
+        logs += np.nan_to_num(np.log(distances[..., tones])) @ weights[tones] / (1 + gap[:, None])
         nearest = np.full((len(logs), len(self.indicators.shares)), np.inf)
         np.minimum.at(nearest.T, centroids.codes, logs.T)
         # A class that the target lacks could sound like anything.

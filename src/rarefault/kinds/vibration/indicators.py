@@ -21,6 +21,7 @@ class Seen(NamedTuple):
     """As (recordings, indicators)."""
 
     strengths: np.ndarray  # 1 is the alarm limit.
+    clear: np.ndarray  # Beyond the limit, and deeper than the families of a sound bearing.
     missed: np.ndarray  # The probability that a family which is there does not show.
     shown: list[list[Shown]]
 
@@ -64,7 +65,7 @@ class Indicators(Stored):
         # An expectation counts as one bearing, and a mere guess as a fraction of one.
         worth = np.where(prior == indicators.unknown_share, prior, 1)
         present, looked = prior * worth, worth.copy()
-        ratios = indicators._ratios(seen.strengths)
+        ratios = indicators._ratios(seen)
         found = ratios / (1 + ratios)
         sizes = pd.Series(known.groups).groupby([known.codes, known.groups]).transform("size")
         weights = 1 / sizes.to_numpy()[:, None]
@@ -78,24 +79,27 @@ class Indicators(Stored):
 
     def evidence(self, seen: Seen) -> np.ndarray:
         """The log-likelihood of each recording's families in each class."""
-        ratios = (self._ratios(seen.strengths) + seen.missed)[:, None]
+        ratios = (self._ratios(seen) + seen.missed)[:, None]
         return np.log(self.shares * ratios + 1 - self.shares).sum(axis=-1)
 
-    def _ratios(self, strengths: np.ndarray) -> np.ndarray:
-        return np.minimum(strengths, 10) ** self.steepness
+    def _ratios(self, seen: Seen) -> np.ndarray:
+        """A slight family may be incidental to another fault, so it proves little."""
+        return np.minimum(seen.strengths, np.where(seen.clear, 10, 1.1)) ** self.steepness
 
     def _seen(self, measurements: Measurements, shown: list[list[Shown]]) -> Seen:
         """The columns are the named families, the learned ones, and any other."""
         strengths = np.zeros((len(shown), len(self.names) + len(self.places) + 1))
-        looked_for = np.zeros(strengths.shape, bool)
+        clear, looked_for = np.zeros((2, *strengths.shape), bool)
         looked_for[:, len(self.names) :] = True
         for row, own in enumerate(shown):
-            for strength, family in own:
+            for strength, family, marked in own:
                 column = self._column(family)
                 strengths[row, column] = max(strength, strengths[row, column])
+                clear[row, column] |= min(strength, marked) > 1
                 looked_for[row, column] = True
         turns = measurements["segment_turns"].to_numpy(float)[:, None]
-        return Seen(strengths, np.where(looked_for, np.exp(-turns / self.missing_turns), 1), shown)
+        missed = np.where(looked_for, np.exp(-turns / self.missing_turns), 1)
+        return Seen(strengths, clear, missed, shown)
 
     def _column(self, family: FamilyLevel) -> int:
         if family.fault in self.names:
@@ -109,7 +113,7 @@ def _learned(shown: list[list[Shown]], codes: np.ndarray) -> np.ndarray:
     found = [
         (-strength, code, _place(family))
         for own, code in zip(shown, codes, strict=True)
-        for strength, family in own
+        for strength, family, _ in own
         if family.fault == UNLOCKED and strength > 1
     ]
     table = pd.DataFrame(sorted(found), columns=["strength", "code", "place"]).dropna()

@@ -27,7 +27,6 @@ FEWEST_TURNS: Final = 8  # It takes these to part the half orders.
 ORDER_REACH: Final = 0.3
 FAINT: Final = 0.05  # As a share of the power up to the highest half order.
 FEWEST_SAMPLES: Final = 1024  # Unless the training clips are shorter.
-LIKE_LENGTH: Final = 1.5  # Frames within this ratio leak alike, so their floors are comparable.
 
 
 @dataclass(frozen=True)
@@ -86,9 +85,17 @@ class Layout(Stored):
 
     def floor(self, measurements: Measurements, count: int, warp: float = 1) -> Levels:
         floor, filters, lines = self._bands(measurements, "floor", count, warp)
-        frames = np.minimum(by_segment(measurements, "segment_seconds"), FRAME_SECONDS)
-        floor[np.abs(np.log(frames / self.frame)) > np.log(LIKE_LENGTH)] = np.nan
         return Levels(floor @ filters.T, (DECIBELS * np.pi) ** 2 / 6 / lines)
+
+    def tonality(self, measurements: Measurements, count: int) -> np.ndarray:
+        """The mean square by which tones lift each band (channels, bands) above its floor."""
+        lift = self.power(measurements, count).values - self.floor(measurements, count).values
+        # Impacts lift all bands alike.
+        return np.square((lift - np.median(lift, axis=-1, keepdims=True)).clip(min=0)).mean(axis=0)
+
+    def coarser(self, measurements: Measurements) -> np.ndarray:
+        """Which segments are so much shorter than the usual frame that tones lift their floor."""
+        return by_segment(measurements, "segment_seconds") < self.frame / 2
 
     def impulsiveness(self, measurements: Measurements) -> Levels:
         values = self._stacked(measurements, "impulsiveness", len(octave_tops(self.top)))

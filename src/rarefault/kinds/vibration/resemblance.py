@@ -8,7 +8,6 @@ import numpy as np
 from rarefault.kinds.baseline import Measurements, Resemblance
 from rarefault.kinds.vibration.baseline import VibrationBaseline
 from rarefault.kinds.vibration.centroids import MEAN, Centroids, Labelled, weighted_mean
-from rarefault.kinds.vibration.conditions import speeds
 from rarefault.kinds.vibration.indicators import Indicators
 from rarefault.kinds.vibration.levels import Layout, by_segment, recording_index
 from rarefault.kinds.vibration.measuring import physics
@@ -68,8 +67,8 @@ class VibrationResemblance(Resemblance):
         same, other = self._by_spectrum(measurements)
         spectral = np.maximum(same, other * np.exp(absent))
         in_bearing = [FAULT_TABLE[name].part == "bearing" for name in self.indicators.names]
-        named = clear[:, : len(in_bearing)] * in_bearing > 0
-        foreign = (named[:, None] & (shares[:, : len(in_bearing)] < np.exp(unknown) / 2)).any(-1)
+        named = seen.clear[:, : len(in_bearing)] & in_bearing
+        foreign = (named[:, None] & (shares[:, : len(in_bearing)] < np.exp(unknown) / 5)).any(-1)
         return np.maximum(physical, np.where(foreign, 0, spectral))
 
     def _by_meaning(self, measurements: Measurements) -> np.ndarray:
@@ -85,7 +84,7 @@ class VibrationResemblance(Resemblance):
         """Whether it is a bearing that training had, and whether it is as close as another was."""
         centroids, owners = self.centroids, recording_index(measurements)
         distances = weighted_mean(centroids.distances(measurements), centroids.weights)
-        gaps = np.nan_to_num(np.abs(speeds(measurements)[owners, None] - centroids.speeds))
+        gaps = centroids.gaps(measurements)
         turns = np.minimum(by_segment(measurements, "segment_turns"), self.turns)[:, None]
         relative = distances / latitude(gaps, turns)
         same, other = np.zeros((2, len(measurements), len(self.meanings)))

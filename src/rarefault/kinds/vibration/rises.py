@@ -34,7 +34,10 @@ class Indicator(Stored):
 
     def levels(self, layout: Layout, measurements: Measurements) -> Levels:
         read = getattr(layout, self.name)
-        return read(measurements, BANDS, WARP) if self.spectral else read(measurements)
+        levels = read(measurements, BANDS, WARP) if self.spectral else read(measurements)
+        if self.name == "floor":
+            levels.values[layout.coarser(measurements)] = np.nan
+        return levels
 
     def place(self, layout: Layout, band: int) -> str:
         if self.spectral:

@@ -24,11 +24,10 @@ class Shape(Stored):
     def fit(cls, healthy: Measurements, layout: Layout, conditions: Conditions) -> Self:
         """Where the healthy recordings differ more, the limit is twice what nine in ten reach."""
         owners = recording_index(healthy)
-        found = [(v, v.levels(layout, healthy)) for v in usual_views() if v.spectral]
-        found = [(view, levels) for view, levels in found if levels.known.any()]
+        views = [view for view in usual_views() if view.spectral]
         shape = cls(
-            [Metric.fit(view, levels) for view, levels in found],
-            [Reference.fit(levels, owners, conditions, slope=2.0) for _, levels in found],
+            [Metric.fit(view, layout, healthy) for view in views],
+            [Reference.fit(v.levels(layout, healthy), owners, conditions, 2.0) for v in views],
         )
         at = conditions.left_out() if len(healthy) > 1 else conditions.predict(healthy)
         usual = np.quantile(shape.distances(healthy, layout, at.take(owners)), 0.9)

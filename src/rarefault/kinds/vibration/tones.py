@@ -11,7 +11,7 @@ from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.vibration.conditions import Conditions
 from rarefault.kinds.vibration.levels import Layout
 from rarefault.kinds.vibration.reference import Reference
-from rarefault.machine import Machine, Signature
+from rarefault.machine import FAULT_TABLE, Machine, Signature
 from rarefault.storage.stored import Stored
 
 
@@ -56,6 +56,9 @@ def _pattern_fits(added: np.ndarray, machine: Machine, share: float) -> dict[str
             pattern = _pattern(signature)
             fit = _cosine(added * lines, pattern * lines if others else pattern)
             fits[signature.fault] = max(fit, fits.get(signature.fault, 0))
+    for fault, entry in FAULT_TABLE.items():
+        if alike := [fits[other] for other in entry.may_look_like if other in fits]:
+            fits[fault] = max(fits.get(fault, 0), *alike)
     return fits
 
 

@@ -43,10 +43,11 @@ class View(Stored):
 
 def usual_views() -> list[View]:
     return [
-        View("floor", 128, 1.0, 2.0, 1.5, 10.0),
-        View("power", 64, 0.3, 2.0, 1.5, 10.0),
-        View("impulsiveness", 0, 0.15, 1.0, 0.0, 1.0),
-        View("harmonics", 0, 0.2, 4.0, 0.0, 10.0),
+        View("floor", 128, 0.5, 2.0, 1.5, 10.0),
+        View("floor", 32, 0.5, 2.0, 1.5, 10.0),
+        View("power", 32, 0.3, 2.0, 1.5, 10.0),
+        View("impulsiveness", 0, 0.2, 1.0, 0.0, 1.0),
+        View("harmonics", 0, 0.3, 2.5, 0.0, 10.0),
     ]
 
 
@@ -60,10 +61,23 @@ class Metric(Stored):
     noisy: float = 1.3  # Times the distance, where added noise has to explain a part of it.
 
     @classmethod
-    def fit(cls, view: View, levels: Levels, scatter: np.ndarray | None = None) -> Self:
-        """`scatter` (channels, bands, bands) is what the training data adds to the drift."""
+    def fit(
+        cls,
+        view: View,
+        layout: Layout,
+        measurements: Measurements,
+        scatter: np.ndarray | None = None,
+    ) -> Self:
+        """`scatter` (channels, bands, bands) is what the training data adds to the drift.
+
+        Tones come and go with speed and load, so a band that holds them drifts by their height.
+        """
+        levels = view.levels(layout, measurements)
         bands = np.flatnonzero(levels.usual_bands)
         covariance = view.drift(np.median(levels.noise[:, bands], axis=0))[None]
+        if view.spectral:
+            tonality = layout.tonality(measurements, view.bands)[:, bands, None]
+            covariance = covariance + tonality * np.eye(len(bands))
         if scatter is not None:
             covariance = covariance + scatter[:, bands[:, None], bands]
         return cls(view, bands, np.linalg.inv(np.linalg.cholesky(covariance)).astype(np.float32))
