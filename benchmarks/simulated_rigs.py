@@ -1,26 +1,29 @@
-"""Balanced accuracy of the default vibration recipe on simulated rigs drawn at random.
+"""Balanced accuracy of the default diagnoser on simulated vibration rigs drawn at random.
 
-    python benchmarks/simulated_rigs.py [--rigs 12] [--seed 1000]
+    python benchmarks/simulated_rigs.py [--rigs 12] [--seed 2000] [WORD...]
 
-Each rig has its own bearing, speed, sampling rate, resonances, gear tones and noise, and a nominal
-speed that is up to 3 % off. Every test recording is of a bearing that training never saw. Rigs
-from seed 1000 on were not used in developing the recipe.
+A bearing rig has its own bearing, speed, sampling rate, resonances, gear tones and noise, and a
+nominal speed that is up to 3 % off. Every test recording is of a bearing that training never saw.
+A machine is a motor with a pump, a belt fan or a gearbox, recorded on different days.
+Seeds below 100 were used in development. Words choose the scenarios whose names hold them.
 """
 
 import argparse
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from rarefault import io, simulate
+from rarefault import Diagnoser, io, simulate
 from rarefault.data import Dataset
-from rarefault.diagnosis import VibrationRecipe
-from rarefault.evaluation import scores
+from rarefault.errors import RarefaultWarning
 
 DEFECTS = ("inner", "outer", "ball", "cage")
 CLASSES = ("healthy", *DEFECTS)
+MACHINE_FAULTS = ("inner", "outer", "unbalance", "misalignment", "looseness", "rub", "gear")
+MACHINE_CLASSES = ("healthy", *MACHINE_FAULTS)
 ORDERS = ["bpfo", "bpfi", "bsf", "ftf"]
 TESTED = 4  # Recordings of each class.
 # Amplitudes in g at multiples of shaft speed, and how loud each is on three axes.
@@ -88,6 +91,33 @@ class Rig:
         return 0.04 * strikes
 
 
+class Plant:
+    """One whole machine, whose description the diagnoser is given."""
+
+    def __init__(self, seed: int) -> None:
+        self.seed, self.rng = seed, np.random.default_rng(seed)
+        self.machine = simulate.random_machine(seed, MACHINE_FAULTS)
+
+    def record(
+        self, labels: tuple[str, ...], count: int, speed: float | tuple[float, float] = 1.0
+    ) -> Dataset:
+        rpm = self.machine.rpm * np.array(speed)
+        signals = [
+            simulate.record_vibration(
+                self.machine,
+                () if label == "healthy" else label,
+                rpm=rpm.tolist(),
+                seconds=1.5,
+                rate=20_000,
+                individual=self.seed,
+                seed=int(self.rng.integers(2**31)),
+            )
+            for label in np.repeat(labels, count).tolist()
+        ]
+        data = Dataset.from_arrays(signals, np.repeat(labels, count), rate=20_000, rpm=rpm.mean())
+        return replace(data, machine=self.machine)
+
+
 @dataclass
 class Case:
     train: Dataset
@@ -102,10 +132,21 @@ class Case:
         )
         return replace(self, train=train, test=test)
 
-    def score(self) -> float:
-        recipe = VibrationRecipe(self.unseen, random_state=0).fit(self.train, self.target)
-        said = recipe.classes_[recipe.probabilities(self.test.without_labels()).argmax(axis=1)]
-        return scores(self.test.labels, said)["balanced_accuracy"]
+    def answers(self) -> pd.DataFrame:
+        """A fault that training lacked and that was not announced is rightly `abnormal`."""
+        model = Diagnoser(unseen=self.unseen, random_state=0).fit(self.train, target=self.target)
+        answers = model.diagnose(self.test.without_labels())
+        known = self.test.info["label"].isin([*self.train.labels, *self.unseen])
+        truth = self.test.info["label"].where(known, "abnormal")
+        return answers.assign(truth=truth, right=answers["prediction"] == truth)
+
+    def scores(self) -> tuple[float, float]:
+        """The balanced accuracy, and the share that is wrong at a confidence of 0.9 or more."""
+        answers = self.answers()
+        rash = ~answers["right"] & (answers["confidence"] >= 0.9)
+        return tuple(
+            own.groupby(answers["truth"]).mean().mean() for own in (answers["right"], rash)
+        )
 
 
 def one_each(rig: Rig, speed: float = 1.0) -> Case:
@@ -155,16 +196,60 @@ SCENARIOS: dict[str, Callable[[Rig], Case]] = {
 }
 
 
+def disturbed(plant: Plant) -> Case:
+    """Healthy recordings only: a third each with 3 dB of gain, with noise, and at another speed."""
+    louder, noisier = plant.record(("healthy",), TESTED), plant.record(("healthy",), TESTED)
+    noise = [plant.rng.normal(0, x.std() / 10**0.5, x.shape) for x in noisier.signals]
+    parts = [
+        replace(louder, signals=[x * 2**0.5 for x in louder.signals]),
+        replace(noisier, signals=list(map(np.add, noisier.signals, noise))),
+        *(plant.record(("healthy",), TESTED // 2, speed) for speed in (0.7, 1.3)),
+    ]
+    return Case(plant.record(("healthy",), 8), Dataset.concat(parts))
+
+
+def known_and_new(plant: Plant, known: tuple[str, ...], speed: float = 1.0) -> Case:
+    train = [plant.record(("healthy",), 8), *([plant.record(known, 1)] if known else [])]
+    return Case(Dataset.concat(train), plant.record(MACHINE_CLASSES, 2, speed))
+
+
+def in_a_run_up(plant: Plant) -> Case:
+    test = plant.record(CLASSES[:3], 2, (0.85, 1.15))
+    return Case(plant.record(("healthy",), 8), test, unseen=CLASSES[1:3])
+
+
+MACHINE_SCENARIOS: dict[str, Callable[[Plant], Case]] = {
+    "machine: healthy with gain, noise or another speed": disturbed,
+    "machine: detector, seven faults": lambda plant: known_and_new(plant, ()),
+    "machine: seven unseen faults": lambda plant: replace(
+        known_and_new(plant, ()), unseen=MACHINE_FAULTS
+    ),
+    "machine: three faults known, four not": lambda plant: known_and_new(
+        plant, ("outer", "misalignment", "gear")
+    ),
+    "machine: one recording a fault, 0.8 of the speed": lambda plant: known_and_new(
+        plant, MACHINE_FAULTS, 0.8
+    ),
+    "machine: two unseen defects in a run-up": in_a_run_up,
+}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("words", nargs="*")
     parser.add_argument("--rigs", type=int, default=12)
-    parser.add_argument("--seed", type=int, default=1000, help="the first rig's")
+    parser.add_argument("--seed", type=int, default=2000, help="the first rig's")
     args = parser.parse_args()
-    seeds = range(args.seed, args.seed + args.rigs)
-    results = pd.DataFrame(
-        {name: [make(Rig(seed)).score() for seed in seeds] for name, make in SCENARIOS.items()}
-    )
-    print(results.agg(["mean", "min"]).T.round(3).to_string())
+    warnings.simplefilter("ignore", RarefaultWarning)
+    print(f"{'':56} mean worst sure and wrong")
+    for draw, scenarios in ((Rig, SCENARIOS), (Plant, MACHINE_SCENARIOS)):
+        for name, make in scenarios.items():
+            if not args.words or any(word in name for word in args.words):
+                cases = (make(draw(args.seed + number)) for number in range(args.rigs))
+                right, rash = np.transpose([case.scores() for case in cases])
+                print(
+                    f"{name:55} {right.mean():.3f} {right.min():.2f}  {rash.mean():.3f}", flush=True
+                )
 
 
 if __name__ == "__main__":

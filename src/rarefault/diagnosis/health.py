@@ -10,7 +10,7 @@ import pandas as pd
 
 from rarefault.data import Dataset
 from rarefault.errors import InputError
-from rarefault.kinds import Baseline, Measurements, Resemblance, kind_of
+from rarefault.kinds import Baseline, Departures, Measurements, Resemblance, kind_of
 from rarefault.storage.stored import Stored
 
 # An asset with fewer healthy examples is judged by the baseline of all assets together.
@@ -75,7 +75,7 @@ class HealthCheck(Stored):
                 with suppress(InputError):  # It has too little data of its own.
                     check.by_asset[str(asset)] = baseline_of(own.to_numpy())
         if len(foreign := rows[healthy & guessed]):
-            scores = check.general[0].examine(_rows(measurements, foreign)).scores
+            scores = _examined(check.general[0], _rows(measurements, foreign)).scores
             if np.median(scores) > 1:
                 with suppress(InputError):
                     check.general.append(baseline_of(foreign))
@@ -85,7 +85,7 @@ class HealthCheck(Stored):
             check.resemblance = kind.fit_resemblance(
                 check.general[0], own, facts, codes[known], meanings
             )
-        if len(faulty := rows[~healthy]):
+        if len(faulty := rows[~healthy & ~guessed]):
             sample = _rows(measurements, faulty[:: -(-len(faulty) // FAULTS_SCORED)])
             highest = np.nanmax(check.general[0].examine(sample).scores, initial=1)
             check.novel_beyond = NOVEL_MARGIN * float(highest)
@@ -102,8 +102,9 @@ class HealthCheck(Stored):
         assets = _assets(data)
         assets = assets.where(assets.isin(self.by_asset), "")
         for asset, rows in assets.groupby(assets).indices.items():
-            for baseline in [self.by_asset[str(asset)]] if asset else self.general:
-                found = baseline.examine(_rows(measurements, rows))
+            *others, last = [self.by_asset[str(asset)]] if asset else self.general
+            own = _rows(measurements, rows)
+            for found in [*(_examined(baseline, own) for baseline in others), last.examine(own)]:
                 nearer = ~(found.scores >= scores[rows])
                 scores[rows[nearer]] = found.scores[nearer]
                 reasons[rows[nearer]] = np.array(found.reasons, object)[nearer]
@@ -113,6 +114,15 @@ class HealthCheck(Stored):
         if self.resemblance is None:
             return Assessment(scores, reasons, findings, np.zeros((len(data), classes)))
         return Assessment(scores, reasons, findings, self.resemblance.of(measurements))
+
+
+def _examined(baseline: Baseline, measurements: Measurements) -> Departures:
+    """Another machine's recordings may not be comparable at all, as at a lower sampling rate."""
+    try:
+        return baseline.examine(measurements)
+    except InputError:
+        no_words = [""] * len(measurements)
+        return Departures(np.full(len(measurements), np.inf), no_words, no_words)
 
 
 def _assets(data: Dataset) -> pd.Series:

@@ -59,8 +59,7 @@ def _for_another_machine(
     seen = plain.indicators.seen(target)
     physical, healthy = plain.indicators.evidence(seen), np.equal(meanings, "healthy")
     # A family that no class shows may belong to this machine's healthy state.
-    claimed = (plain.indicators.shares[~healthy] > plain.indicators.unknown_share).any(axis=0)
-    claimed[-1] = False
+    claimed = plain.indicators.claims[~healthy].any(axis=0)
     if not claimed.any() or seen.missed[:, claimed].min() > 0.5:
         return plain, Verdict(
             False,
@@ -68,7 +67,10 @@ def _for_another_machine(
             "not adapted: the target sounds unlike the labelled recordings, and no fault "
             "frequency tells its classes apart. Treat answers on it with caution",
         )
-    sound = _sound(target, (seen.strengths[:, claimed] <= 1).all(axis=1)) & healthy.any()
+    slight = plain.indicators.families.sound_depth
+    calm = [all(min(s.strength, s.marked / slight) <= 1 for s in own) for own in seen.shown]
+    calm |= (seen.strengths[:, claimed] <= 1).all(axis=1)
+    sound = _sound(target, calm) & healthy.any()
     codes = np.where(sound, healthy.argmax(), np.where(healthy, -np.inf, physical).argmax(axis=1))
     named = Labelled(target, codes, np.arange(len(target)))
     families = plain.indicators.families.with_those_of(named.take(sound).measurements)

@@ -5,16 +5,16 @@ from typing import Final, NamedTuple, Self
 
 import numpy as np
 
-from rarefault.analysis import Finding, Measurement, Thresholds, judge
+from rarefault.analysis import FamilyLevel, Finding, Measurement, Thresholds, judge
 from rarefault.analysis.gaps import zone_gap
 from rarefault.analysis.zones import boundaries
 from rarefault.data.segments import at_most
 from rarefault.kinds.baseline import Baseline, Calibration, Departures, Measurements
-from rarefault.kinds.vibration.families import UsualFamilies, in_words
+from rarefault.kinds.vibration.families import Shown, UsualFamilies, in_words
 from rarefault.kinds.vibration.measuring import physics
 from rarefault.kinds.vibration.spectral_check import SpectralCheck
 from rarefault.kinds.vibration.tones import UsualTones
-from rarefault.machine import Machine
+from rarefault.machine import FAULT_TABLE, Machine
 
 MOST_RECORDINGS: Final = 200  # The means and variances have settled by then.
 JUDGED: Final = 16  # Healthy recordings in which a fault is looked for.
@@ -26,6 +26,11 @@ class Departure(NamedTuple):
     score: float  # 1 is the alarm limit.
     words: str
     fits: dict[str, float]  # How well each fault would explain it, from 0 to 1.
+    family: FamilyLevel | None = None
+
+    @property
+    def finding(self) -> str:
+        return max(self.fits, key=self.fits.__getitem__, default="")
 
 
 @dataclass
@@ -57,10 +62,9 @@ class VibrationBaseline(Baseline):
         scores, reasons, findings = [], [], []
         for departures in self.departures(measurements):
             beyond = [departure for departure in departures if departure.score > 1]
-            fits = next((departure.fits for departure in beyond if departure.fits), {"": 0})
             scores.append(max(departure.score for departure in departures))
             reasons.append("; ".join(one.words for one in beyond) or "like the healthy data")
-            findings.append(max(fits, key=fits.__getitem__))
+            findings.append(next((one.finding for one in beyond if one.fits), ""))
         return Departures(np.array(scores), reasons, findings)
 
     def departures(self, measurements: Measurements) -> list[list[Departure]]:
@@ -75,18 +79,10 @@ class VibrationBaseline(Baseline):
             physics(measurements),
             strict=True,
         ):
-            # Impacts that caused a large rise would modulate it deeply.
-            own = [
-                Departure(strength, in_words(family), {family.fault: 1.0})
-                if marked > min(spectral.score - self.unexplained_rise, 1)
-                else Departure(strength, in_words(family, named=False), {})
-                for rank, (strength, family, marked) in enumerate(shown)
-                if strength > 1 or not rank
-            ]
             fits = {}
             if (channel := spectral.tonal_channel) is not None:
                 fits = self.tones.fits(measured, machine, channel, usual_tones, settings)
-            own.append(Departure(spectral.score, spectral.words, fits))
+            own = self._with_families(Departure(spectral.score, spectral.words, fits), shown)
             found.append(own + self._of_velocity(measured, machine, settings))
         return found
 
@@ -101,6 +97,24 @@ class VibrationBaseline(Baseline):
 
     def describe(self) -> str:
         return "fault frequencies, and spectra beside the healthy ones at a like speed and load"
+
+    def _with_families(self, spectral: Departure, shown: list[Shown]) -> list[Departure]:
+        first, last = [], []
+        for rank, (strength, family, described, marked) in enumerate(shown):
+            if not rank and spectral.score < min(strength, 1):
+                # Two signs that are each just short of their limit make an alarm together.
+                strength = (strength**4 + spectral.score**4) ** 0.25
+            elif rank and strength <= 1:
+                break
+            # Impacts that caused a large rise would modulate it deeply.
+            named = marked > min(spectral.score - self.unexplained_rise, 1)
+            names = {family.fault: 1.0} if named else {}
+            # Loads and rotor faults knock once a turn too, so a guess at a gear is no alarm alone.
+            if guessed := family.fault in FAULT_TABLE and not described:
+                strength = min(strength, spectral.score)
+            departure = Departure(strength, in_words(family, named), names, family)
+            (last if guessed else first).append(departure)
+        return [*first, spectral, *last]
 
     def _of_velocity(
         self, measured: Measurement, machine: Machine, settings: Thresholds

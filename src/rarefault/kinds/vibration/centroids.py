@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 
 from rarefault.kinds.baseline import Measurements
-from rarefault.kinds.vibration.conditions import speed_spreads, speeds
+from rarefault.kinds.vibration.conditions import SAME_SPEED, speed_spreads, speeds
 from rarefault.kinds.vibration.levels import Layout, Levels, recording_index
 from rarefault.kinds.vibration.views import Metric, View
 from rarefault.storage.stored import Stored
 
 MOST_CENTRES: Final = 12  # Of a class, beside its mean.
-SAME_SPEED: Final = 0.2  # In dB, which is 5 %.
 MEAN: Final = -1  # The group of a class's overall mean.
 
 
@@ -85,7 +84,7 @@ class Centroids(Stored):
             ]
             centres.append(np.array([part.values.mean(axis=0) for part in parts], np.float32))
             noise = np.array([part.noise.mean(axis=0) / len(part.noise) for part in parts])
-            doubts.append(metrics[-1].of_noise(noise))
+            doubts.append(metrics[-1].of_noise(noise) * _noise_share(levels, codes))
         table = np.array(owned)
         return cls(layout, metrics, centres, doubts, *table[:, :2].T.astype(int), table[:, 2])
 
@@ -136,6 +135,15 @@ def _units(
             seed = int(nearest.argmax())
         units = seeds[units]
     return [(MEAN, rows), *((groups[first[u]], rows[units == u]) for u in np.unique(units))]
+
+
+def _noise_share(levels: Levels, codes: np.ndarray) -> float:
+    """Segments of a tonal or filtered signal differ less than those of Gaussian noise would."""
+    own = levels[levels.known & (codes == np.bincount(codes[levels.known]).argmax())]
+    if len(own.values) < 2 or not own.noise.any():
+        return 1.0
+    shares = own.values.var(axis=0, ddof=1) / own.noise.mean(axis=0)
+    return min(float(np.nanmedian(shares)), 1.0)
 
 
 def _scatter(levels: Levels, codes: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.vibration.spectra import DECIBELS
 from rarefault.storage.stored import Stored
 
+SAME_SPEED: Final = 0.2  # In dB, which is 5 %.
 DOUBLING: Final = DECIBELS * np.log(2)
 
 
@@ -87,10 +88,9 @@ def speeds(measurements: Measurements) -> np.ndarray:
 
 
 def speed_spreads(measurements: Measurements) -> np.ndarray:
-    """How far a varying speed strays from the stated one within each recording, in dB."""
-    rows = zip(measurements["speeds"], measurements["nominal_rpm"], strict=True)
-    spreads = [np.abs(np.log(profile / rpm)).max(initial=0) for profile, rpm in rows]
-    return DECIBELS * np.nan_to_num(spreads)
+    """How far a varying speed strays each way within each recording, in dB."""
+    profiles = measurements["speeds"]
+    return DECIBELS / 2 * np.array([np.ptp(np.log(rpm)) if len(rpm) else 0 for rpm in profiles])
 
 
 def _stated(measurements: Measurements) -> np.ndarray:

@@ -14,15 +14,19 @@ from rarefault.analysis.gaps import FEWEST_IMPACTS
 from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.vibration.measuring import physics
 from rarefault.machine import FAULT_TABLE, Machine
+from rarefault.signal.numerics import TINY
 from rarefault.storage.stored import Stored
 
 ALIKE: Final = 0.03  # Slip and an error in the speed move a family by up to this fraction.
 MOST_USUAL: Final = 24
+# Less than `analyze` needs, since healthy data shows what the sound bearing's own families are.
+MARGIN = 1.4
 
 
 class Shown(NamedTuple):
     strength: float  # 1 is the alarm limit.
     family: FamilyLevel
+    described: bool  # Whether the machine is known to have the part that would cause it.
     marked: float  # Its modulation over that from which it is more than slight.
 
 
@@ -32,12 +36,14 @@ class UsualFamilies(Stored):
 
     thresholds: dict[str, float]  # Those of `analyze`.
     usual: list[dict]
+    seconds: float  # How long a healthy recording is.
+    sound_depth: float = 0.7  # As a share of a moderate depth. Sound bearings modulate less.
 
     @classmethod
     def fit(cls, healthy: Measurements, false_alarms: float) -> Self:
         """Real envelopes have heavier tails than noise, so the stated rate is squared."""
-        settings = Thresholds(false_alarm=false_alarms**2)
-        return cls(asdict(settings), _usual(healthy, settings))
+        settings = Thresholds(false_alarm=false_alarms**2, margin=MARGIN)
+        return cls(asdict(settings), _usual(healthy, settings), float(healthy["seconds"].median()))
 
     @property
     def settings(self) -> Thresholds:
@@ -51,50 +57,59 @@ class UsualFamilies(Stored):
 
         `gaps` to the nearest healthy speed, in dB, leave a usual family more room to grow.
         """
-        usual, settings = [FamilyLevel(**family) for family in self.usual], self.settings
+        usual = [FamilyLevel(**family) for family in self.usual]
         rows = zip(physics(measurements), np.broadcast_to(gaps, len(measurements)), strict=True)
-        return [_shown(*measured, usual, settings, 1 + gap) for measured, gap in rows]
+        return [self._shown(measured, machine, usual, gap) for (measured, machine), gap in rows]
+
+    def _shown(
+        self, measured: Measurement, machine: Machine, usual: list[FamilyLevel], gap: float
+    ) -> list[Shown]:
+        settings, found = self.settings, []
+        described = {signature.fault for signature in machine.fault_signatures()}
+        strengths = analysis.strengths(measured, machine, settings)
+        for family, strength in zip(measured.families, strengths, strict=True):
+            marked = family.depth / settings.moderate_depth if family.impacts else math.inf
+            own = [f for f in usual if alike(family, f)]
+            # At another speed, it is not known how deeply the sound bearing modulates.
+            least = self.sound_depth * min(gap, 1)
+            if family.fault not in FAULT_TABLE and _near_harmonic(family, measured):
+                own += [f for f in usual if f.impacts and f.order == 1]
+                least = 1 + gap
+            elif family.fault in FAULT_TABLE and family.fault not in described:
+                # Beside healthy data, impacts count even with no part described to cause them.
+                strength, least = family.height / settings.height(len(strengths)), 1
+            if family.impacts and family.order * measured.turns < FEWEST_IMPACTS:
+                strength = 0.0
+            growths = [self._growth(family, f, measured) / settings.rise / (1 + gap) for f in own]
+            strength = min(strength, marked / (least + TINY), *growths)
+            found.append(Shown(strength, family, family.fault in described, marked))
+        return sorted(found, key=lambda shown: -shown.strength)
+
+    def _growth(self, family: FamilyLevel, usual: FamilyLevel, measured: Measurement) -> float:
+        """Noise inflates the depth of a faint family, so there the height counts too."""
+        if usual.height > self.settings.height(1) * self.settings.rise or not family.impacts:
+            return family.depth / usual.depth
+        longer = np.fmax(measured.seconds / self.seconds, 1)
+        return max(family.depth / usual.depth, family.height / (usual.height * longer + TINY))
 
 
 def _usual(healthy: Measurements, settings: Thresholds) -> list[dict]:
-    """Each family that healthy recordings show, however faintly, at its highest usual depth."""
+    """Each family that healthy recordings show, however faintly, at its highest usual size."""
     shown = [
-        [f for f in measured.families if f.height > settings.height(1) / 4 or not f.impacts]
+        [f for f in measured.families if f.height > settings.height(1) / 3 or not f.impacts]
         for measured, _ in physics(healthy)
     ]
     usual: list[FamilyLevel] = []
     for family in sorted((f for own in shown for f in own), key=lambda f: -f.height):
         if len(usual) < MOST_USUAL and not any(alike(family, other) for other in usual):
-            depths = [max((f.depth for f in own if alike(family, f)), default=0) for own in shown]
+            sizes = [
+                max(((f.depth, f.height) for f in own if alike(family, f)), default=(0, 0))
+                for own in shown
+            ]
             # One odd recording among many must not hide a fault for ever.
-            depth = float(np.quantile(depths, 0.95, method="nearest"))
-            usual.append(replace(family, depth=depth, lines=(), sidebands=(), band=None))
+            depth, height = np.quantile(sizes, 0.95, axis=0, method="nearest").tolist()
+            usual.append(replace(family, depth=depth, height=height, lines=(), sidebands=()))
     return [vars(family) for family in usual if family.depth]
-
-
-def _shown(
-    measured: Measurement,
-    machine: Machine,
-    usual: list[FamilyLevel],
-    settings: Thresholds,
-    room: float,
-) -> list[Shown]:
-    described = {signature.fault for signature in machine.fault_signatures()}
-    strengths = analysis.strengths(measured, machine, settings)
-    found = []
-    for family, strength in zip(measured.families, strengths, strict=True):
-        marked = family.depth / settings.moderate_depth if family.impacts else math.inf
-        limits = [family.depth / (room * settings.rise * f.depth) for f in usual if alike(family, f)]
-        if family.fault not in described and family.fault in FAULT_TABLE:
-            # Beside healthy data, impacts count without a part being described that would cause them.
-            strength = family.height / settings.height(len(strengths))
-            limits.append(marked)
-        elif family.fault not in FAULT_TABLE and _near_harmonic(family, measured):
-            limits.append(marked / room)
-        if family.impacts and family.order * measured.turns < FEWEST_IMPACTS:
-            strength = 0.0
-        found.append(Shown(min([strength, *limits]), family, marked))
-    return sorted(found, key=lambda shown: -shown.strength)
 
 
 def alike(first: FamilyLevel, second: FamilyLevel) -> bool:

@@ -37,6 +37,7 @@ class Indicators(Stored):
     families: UsualFamilies
     names: list[str]
     places: np.ndarray  # Each learned family's order, or its frequency where there is no speed.
+    claims: np.ndarray  # (classes, indicators): those by which a class is recognised.
     shares: np.ndarray  # (classes, indicators): how often each is shown.
     steepness: float = 8.0  # The likelihood ratio of a family is its strength to this power.
     missing_turns: float = 6.0  # The chance that a family is missed falls by e in so many turns.
@@ -54,7 +55,7 @@ class Indicators(Stored):
             if fault.signal == "vibration" and any(p.impacts or p.carrier for p in fault.patterns)
         ]
         places = _learned(shown, known.codes)
-        indicators = cls(families, names, places, np.zeros(0))
+        indicators = cls(families, names, places, np.zeros(0), np.zeros(0))
         seen = indicators._seen(known.measurements, shown)
 
         stated = np.array([[bool(meaning)] for meaning in meanings])
@@ -72,6 +73,10 @@ class Indicators(Stored):
         np.add.at(present, known.codes, weights * found)
         np.add.at(looked, known.codes, weights * (found + (1 - found) * (1 - seen.missed)))
         indicators.shares = (present / looked).clip(indicators.other_share, indicators.own_share)
+        # A class that is said to be another fault must show a family clearly to claim it.
+        indicators.claims = prior == indicators.own_share
+        sure = seen.clear | (seen.strengths > 1) & (prior[known.codes] == indicators.unknown_share)
+        np.logical_or.at(indicators.claims[:, :-1], known.codes, sure[:, :-1])
         return indicators
 
     def seen(self, measurements: Measurements) -> Seen:
@@ -92,8 +97,8 @@ class Indicators(Stored):
         clear, looked_for = np.zeros((2, *strengths.shape), bool)
         looked_for[:, len(self.names) :] = True
         for row, own in enumerate(shown):
-            for strength, family, marked in own:
-                column = self._column(family)
+            for strength, family, _, marked in own:
+                column = self.column(family)
                 strengths[row, column] = max(strength, strengths[row, column])
                 clear[row, column] |= min(strength, marked) > 1
                 looked_for[row, column] = True
@@ -101,7 +106,7 @@ class Indicators(Stored):
         missed = np.where(looked_for, np.exp(-turns / self.missing_turns), 1)
         return Seen(strengths, clear, missed, shown)
 
-    def _column(self, family: FamilyLevel) -> int:
+    def column(self, family: FamilyLevel) -> int:
         if family.fault in self.names:
             return self.names.index(family.fault)
         matches = _matches(_place(family), self.places)
@@ -113,7 +118,7 @@ def _learned(shown: list[list[Shown]], codes: np.ndarray) -> np.ndarray:
     found = [
         (-strength, code, _place(family))
         for own, code in zip(shown, codes, strict=True)
-        for strength, family, _ in own
+        for strength, family, *_ in own
         if family.fault == UNLOCKED and strength > 1
     ]
     table = pd.DataFrame(sorted(found), columns=["strength", "code", "place"]).dropna()

@@ -10,6 +10,7 @@ from scipy.special import digamma, polygamma
 from rarefault.analysis.records import HALF_ORDERS
 from rarefault.errors import InputError
 from rarefault.kinds.baseline import Measurements
+from rarefault.kinds.vibration.conditions import SAME_SPEED, speed_spreads
 from rarefault.kinds.vibration.spectra import (
     DECIBELS,
     FRAME_SECONDS,
@@ -93,9 +94,10 @@ class Layout(Stored):
         # Impacts lift all bands alike.
         return np.square((lift - np.median(lift, axis=-1, keepdims=True)).clip(min=0)).mean(axis=0)
 
-    def coarser(self, measurements: Measurements) -> np.ndarray:
-        """Which segments are so much shorter than the usual frame that tones lift their floor."""
-        return by_segment(measurements, "segment_seconds") < self.frame / 2
+    def smeared(self, measurements: Measurements) -> np.ndarray:
+        """The segments whose tones spread into the floor, as they are short or the speed varies."""
+        sweeping = (speed_spreads(measurements) > SAME_SPEED)[recording_index(measurements)]
+        return sweeping | (by_segment(measurements, "segment_seconds") < self.frame / 2)
 
     def impulsiveness(self, measurements: Measurements) -> Levels:
         values = self._stacked(measurements, "impulsiveness", len(octave_tops(self.top)))

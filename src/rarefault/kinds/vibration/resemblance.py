@@ -5,30 +5,27 @@ from typing import Self
 
 import numpy as np
 
+from rarefault.errors import InputError
 from rarefault.kinds.baseline import Measurements, Resemblance
-from rarefault.kinds.vibration.baseline import VibrationBaseline
-from rarefault.kinds.vibration.centroids import MEAN, Centroids, Labelled, weighted_mean
-from rarefault.kinds.vibration.indicators import Indicators
-from rarefault.kinds.vibration.levels import Layout, by_segment, recording_index
+from rarefault.kinds.vibration.baseline import Departure, VibrationBaseline
+from rarefault.kinds.vibration.centroids import Labelled
+from rarefault.kinds.vibration.indicators import Indicators, Seen
+from rarefault.kinds.vibration.likeness import Likeness
 from rarefault.kinds.vibration.measuring import physics
 from rarefault.kinds.vibration.signatures import required_signatures
-from rarefault.kinds.vibration.views import latitude, usual_views
 from rarefault.machine import FAULT_TABLE
 
 
 @dataclass
 class VibrationResemblance(Resemblance):
-    """It is, if it shows that fault's physics, or if its spectrum is close to that fault's."""
+    """It is, if it shows that fault's physics, or its spectrum with no physics against it."""
 
     baseline: VibrationBaseline
     meanings: list[str]
+    # For each class, the rotor faults that it has looked like. Real ones stray from the textbook.
+    tones: list[list[str]]
     indicators: Indicators
-    centroids: Centroids
-    turns: float  # In the training faults' segments.
-    separations: np.ndarray  # Between the centres.
-    reaches: np.ndarray  # For each class, how far its groups lie from each other.
-    limit: float = 1.0  # The distance within which one bearing's other loads and days lie.
-    steepness: float = 6.0
+    likeness: Likeness
 
     @classmethod
     def fit(cls, baseline: VibrationBaseline, known: Labelled, meanings: list[str]) -> Self:
@@ -36,68 +33,50 @@ class VibrationResemblance(Resemblance):
             if meaning in FAULT_TABLE and code not in known.codes:
                 measured, machine = next(physics(known.measurements))
                 required_signatures(meaning, machine, measured.rate, "The healthy data")
-        centroids = Centroids.fit(known, Layout.fit(known.measurements), usual_views())
-        between = weighted_mean(centroids.distances_of(centroids.centres), centroids.weights)
-        faulty = np.not_equal(meanings, "healthy")[known.codes]
-        turns = known.measurements["segment_turns"][
-            faulty if faulty.any() else slice(None)
-        ].median()
-        gaps = np.nan_to_num(np.abs(centroids.speeds[:, None] - centroids.speeds))
-        own = np.not_equal.outer(centroids.groups, centroids.groups)
-        own &= np.equal.outer(centroids.codes, centroids.codes)
-        own &= np.logical_and.outer(*[centroids.groups != MEAN] * 2)
-        nearest = np.where(own, between / latitude(gaps, turns), np.inf).min(axis=1)
-        reaches = np.zeros(len(meanings))
-        np.maximum.at(reaches, centroids.codes, np.where(own.any(axis=1), nearest, 0))
+        tones = [{meaning} for meaning in meanings]
+        for code, cause in zip(known.codes, _causes(baseline, known.measurements), strict=True):
+            if cause and not cause.family:
+                tones[code].add(cause.finding)
         indicators = Indicators.fit(known, meanings, baseline.families)
-        return cls(baseline, meanings, indicators, centroids, float(turns), between, reaches)
+        likeness = Likeness.fit(known, meanings)
+        return cls(baseline, meanings, [sorted(own) for own in tones], indicators, likeness)
 
     def of(self, measurements: Measurements) -> np.ndarray:
-        seen, shares = self.indicators.seen(measurements), self.indicators.shares
-        clear = seen.strengths * (seen.strengths > 1)
+        indicators, seen = self.indicators, self.indicators.seen(measurements)
+        clear = seen.strengths * seen.clear
         clearest = clear / np.maximum(clear.max(axis=1, keepdims=True), 1)
-        # The last indicator is any other family, which no class can claim.
-        expected = shares[:, :-1] > self.indicators.unknown_share
-        physical = np.sqrt((clearest[:, None, :-1] * expected).max(axis=-1))
-        physical = np.maximum(physical, self._by_meaning(measurements))
+        physical = np.sqrt((clearest[:, None] * indicators.claims).max(axis=-1))
+        same, other = self.likeness.of(measurements)
+        # Another unit of a class would show its families too.
+        other *= np.exp(((seen.strengths < 1) * (1 - seen.missed)) @ np.log1p(-indicators.shares).T)
 
-        # How usual it is for a class to show just these families, beside a class that is unknown.
-        unknown = np.log(self.indicators.unknown_share)
-        absent = ((seen.strengths < 1) * (1 - seen.missed)) @ np.log1p(-shares).T
-        same, other = self._by_spectrum(measurements)
-        spectral = np.maximum(same, other * np.exp(absent))
-        in_bearing = [FAULT_TABLE[name].part == "bearing" for name in self.indicators.names]
-        named = seen.clear[:, : len(in_bearing)] & in_bearing
-        foreign = (named[:, None] & (shares[:, : len(in_bearing)] < np.exp(unknown) / 5)).any(-1)
-        return np.maximum(physical, np.where(foreign, 0, spectral))
+        for row, cause in enumerate(_causes(self.baseline, measurements)):
+            if cause and cause.family:
+                physical[row, indicators.claims[:, indicators.column(cause.family)]] = 1
+            elif cause:
+                fits = np.array([cause.fits.get(meaning, 0) for meaning in self.meanings])
+                if fits.any():
+                    physical[row] = (fits / cause.fits[cause.finding]) ** self.likeness.steepness
+                # Only a very close spectrum outweighs a pattern that the class has never shown.
+                unlike = np.array([cause.finding not in names for names in self.tones])
+                same[row, unlike] **= self.likeness.steepness
+                other[row, unlike] = 0
+        return np.maximum(physical, np.where(self._ruled_out(seen), 0, np.maximum(same, other)))
 
-    def _by_meaning(self, measurements: Measurements) -> np.ndarray:
-        """1 for a class that is said to be the fault which the baseline finds."""
-        found = np.zeros((len(measurements), len(self.meanings)))
-        for row, departures in enumerate(self.baseline.departures(measurements)):
-            fits = next((d.fits for d in departures if d.score > 1 and d.fits), {})
-            best = max(fits.values(), default=1)
-            found[row] = [(fits.get(name, 0) / best) ** self.steepness for name in self.meanings]
-        return found
+    def _ruled_out(self, seen: Seen) -> np.ndarray:
+        """A clear defect in a bearing rules out a class that is known not to show it."""
+        indicators = self.indicators
+        named = [FAULT_TABLE[name].part == "bearing" for name in indicators.names]
+        stated = np.isin(self.meanings, list(FAULT_TABLE))[:, None]
+        # Short clips of a class do not show that it lacks a family.
+        lacks = ~indicators.claims & (stated | (indicators.shares < indicators.unknown_share / 5))
+        return (seen.clear[:, : len(named)] & named) @ lacks[:, : len(named)].T
 
-    def _by_spectrum(self, measurements: Measurements) -> tuple[np.ndarray, np.ndarray]:
-        """Whether it is a bearing that training had, and whether it is as close as another was."""
-        centroids, owners = self.centroids, recording_index(measurements)
-        distances = weighted_mean(centroids.distances(measurements), centroids.weights)
-        gaps = centroids.gaps(measurements)
-        turns = np.minimum(by_segment(measurements, "segment_turns"), self.turns)[:, None]
-        relative = distances / latitude(gaps, turns)
-        same, other = np.zeros((2, len(measurements), len(self.meanings)))
-        for code in np.unique(centroids.codes):
-            own = np.flatnonzero(centroids.codes == code)
-            nearest = own[relative[:, own].argmin(axis=1)]
-            distance, share = (a[np.arange(len(a)), nearest] for a in (distances, relative))
-            # Drift seldom points at another class, so a segment that has drifted keeps its lead.
-            leads = (distances - distance[:, None]) / (self.separations[nearest] + 1e-9)
-            lead = leads[:, centroids.codes != code].min(axis=1, initial=1).clip(min=0)
-            for found, limit in ((same, self.limit * (1 + lead)), (other, 2 * self.reaches[code])):
-                close = limit**self.steepness / (
-                    limit**self.steepness + share**self.steepness + 1e-30
-                )
-                np.maximum.at(found[:, code], owners, close)
-        return same, other
+
+def _causes(baseline: VibrationBaseline, measurements: Measurements) -> list[Departure | None]:
+    """The departure that gives each recording's finding, where it has one."""
+    try:
+        examined = baseline.departures(measurements)
+    except InputError:  # They are a target's, whose rate is lower.
+        return [None] * len(measurements)
+    return [next((one for one in own if one.score > 1 and one.fits), None) for own in examined]

@@ -9,8 +9,16 @@ from scipy.special import ndtri
 from rarefault.analysis.records import HALF_ORDERS
 from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.vibration.conditions import Conditions, Prediction
-from rarefault.kinds.vibration.levels import Layout, Levels, recording_index, with_noise
+from rarefault.kinds.vibration.levels import (
+    ORDER_REACH,
+    Layout,
+    Levels,
+    by_segment,
+    recording_index,
+    with_noise,
+)
 from rarefault.kinds.vibration.reference import Reference
+from rarefault.kinds.vibration.spectra import DECIBELS
 from rarefault.kinds.vibration.views import added_noise
 from rarefault.storage.stored import Stored
 
@@ -26,7 +34,7 @@ class Indicator(Stored):
     change: float  # The least rise that matters, however steady the machine is.
     deviation: float  # From one healthy recording to the next, until the data shows it.
     slope: float  # For each dB of speed. It is 0 for what neither speed nor gain moves.
-    swing: float = 0.0  # What a tone may gain as another speed moves it to a band or resonance.
+    swing: float = 0.0  # What a tone may gain as another speed moves it onto a resonance.
 
     @property
     def spectral(self) -> bool:
@@ -36,7 +44,7 @@ class Indicator(Stored):
         read = getattr(layout, self.name)
         levels = read(measurements, BANDS, WARP) if self.spectral else read(measurements)
         if self.name == "floor":
-            levels.values[layout.coarser(measurements)] = np.nan
+            levels.values[layout.smeared(measurements)] = np.nan
         return levels
 
     def place(self, layout: Layout, band: int) -> str:
@@ -72,7 +80,7 @@ class Rises(Stored):
     ) -> Self:
         """Six dB is a doubled amplitude, the usual alarm on a band."""
         indicators = [
-            Indicator("power", 6.0, 1.8, 2.0, 12.0),
+            Indicator("power", 6.0, 1.8, 2.0),
             Indicator("floor", 6.0, 1.8, 2.0),
             Indicator("harmonics", 4.0, 2.5, 2.0, 12.0),
             Indicator("impulsiveness", 2.0, 0.6, 0.0),
@@ -92,6 +100,7 @@ class Rises(Stored):
         # A fault raises some bands more than others, so what three in four share may be a gain.
         shared = np.quantile(levels[0].values - expected[0], 0.25, axis=-1, keepdims=True)
         gain = np.clip(shared, 0, self.gain + 2 * at.gap[:, None, None])
+        expected[0] = self._with_moved_tones(*expected[:2], layout, at.gap)
         moved = np.minimum(at.gap / self.tone_moved, 1)[:, None, None]
         found = []
         for indicator, reference, own, usual in zip(
@@ -100,7 +109,11 @@ class Rises(Stored):
             if indicator.slope:
                 usual = usual + gain
             if indicator.spectral:
-                usual = with_noise(usual, added_noise(own.values, usual))
+                noise = added_noise(own.values, usual)
+                usual = with_noise(usual, noise)
+            elif indicator.slope:  # Noise adds to a harmonic's band, and as much to its mask.
+                hertz = by_segment(measurements, "nominal_rpm")[:, None, None] / 60
+                usual = with_noise(usual, noise * 4 * ORDER_REACH * hertz)
             # Speed moves impulsiveness less than it does a level, as does everything else.
             scale = (
                 1 if indicator.slope else (indicator.deviation / self.indicators[0].deviation) ** 2
@@ -110,3 +123,14 @@ class Rises(Stored):
             limit = np.hypot(indicator.change + indicator.swing * moved, scatter)
             found.append(Rise(own.values - usual, np.nan_to_num((own.values - usual) / limit)))
         return found
+
+    def _with_moved_tones(
+        self, power: np.ndarray, floor: np.ndarray, layout: Layout, gaps: np.ndarray
+    ) -> np.ndarray:
+        """At another speed, a band may hold the healthy tones of any band within that ratio."""
+        tones = (np.exp(power / DECIBELS) - np.exp(floor / DECIBELS)).clip(min=0)
+        places = DECIBELS * np.log(layout.frequencies(BANDS, WARP))
+        apart = np.abs(places[:, None] - places) + np.diag(np.full(len(places), np.inf))
+        # A tone is in two triangular bands at once, so it reaches the next one by degrees.
+        shares = (1 + (gaps[:, None, None] - apart) / apart.min(axis=0)).clip(0, 1)
+        return with_noise(power, (tones[:, :, None] * shares[:, None]).max(axis=-1))

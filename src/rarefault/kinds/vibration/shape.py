@@ -7,7 +7,7 @@ import numpy as np
 
 from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.vibration.centroids import weighted_mean
-from rarefault.kinds.vibration.conditions import Conditions, Prediction
+from rarefault.kinds.vibration.conditions import SAME_SPEED, Conditions, Prediction, speed_spreads
 from rarefault.kinds.vibration.levels import Layout, by_segment, recording_index
 from rarefault.kinds.vibration.reference import Reference
 from rarefault.kinds.vibration.views import Metric, latitude, usual_views
@@ -18,7 +18,7 @@ from rarefault.storage.stored import Stored
 class Shape(Stored):
     metrics: list[Metric]
     references: list[Reference]
-    limit: float = 1.2  # The distance within which other loads and days lie.
+    limit: float = 1.0  # The distance within which other loads and days lie.
 
     @classmethod
     def fit(cls, healthy: Measurements, layout: Layout, conditions: Conditions) -> Self:
@@ -38,7 +38,10 @@ class Shape(Stored):
         return np.sqrt(self.distances(measurements, layout, at) / self.limit)
 
     def distances(self, measurements: Measurements, layout: Layout, at: Prediction) -> np.ndarray:
-        """For each segment, as it would be at a healthy condition and in many turns."""
+        """For each segment, as it would be at a healthy condition and in many turns.
+
+        A recording whose speed varies has no one shape, and is not judged.
+        """
         found = []
         for metric, reference in zip(self.metrics, self.references, strict=True):
             levels = metric.view.levels(layout, measurements)
@@ -46,4 +49,5 @@ class Shape(Stored):
             found.append(distances - metric.of_noise(levels.noise))
         weights = np.array([metric.view.weight for metric in self.metrics])
         distances = weighted_mean(np.transpose(found), weights).clip(min=0)
+        distances[(speed_spreads(measurements) > SAME_SPEED)[recording_index(measurements)]] = 0
         return distances / latitude(at.gap, by_segment(measurements, "segment_turns"))

@@ -5,6 +5,7 @@ TAGS = {
     "vibration-classifier": "classifier.Classifier",
     "vibration-baseline": "baseline.VibrationBaseline",
     "vibration-resemblance": "resemblance.VibrationResemblance",
+    "class-likeness": "likeness.Likeness",
     "class-spectra": "centroids.Centroids",
     "class-families": "indicators.Indicators",
     "healthy-conditions": "conditions.Conditions",
