@@ -1,0 +1,124 @@
+"""Taking a run's input into the history: only what is new or has changed is read."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rarefault.errors import warn
+from rarefault.kinds import kind_of
+from rarefault.monitoring.history import History
+from rarefault.monitoring.measuring import Measured, measure_each, stamp_of, unreadable
+from rarefault.parallel import parallel_map
+from rarefault.progress import progress_bar
+
+KEY = ["asset", "point", "time", "file"]
+BATCH = 16  # recordings that a worker takes at once, and that a kill can cost
+
+
+def take_recordings(history: History, listed: pd.DataFrame, **runner: Any) -> int:
+    """Measure what the history lacks, and return how many files that was.
+
+    `listed` has the `KEY` columns, `path` and `facts`. A file that is gone keeps its measurement.
+    """
+    listed = listed.drop_duplicates(KEY, keep="last")
+    stored = history.frame(
+        f"SELECT {', '.join(KEY)}, id, path, stamp, facts, method FROM recordings"
+    )
+    known = {row[:4]: row for row in stored.itertuples(index=False)}
+    due, moved = [], []
+    for row in listed[[*KEY, "path", "facts"]].itertuples(index=False):
+        old, stamp = known.pop(row[:4], None), stamp_of(row.path)
+        changed = (
+            old is None or not old.stamp or (stamp and (stamp, row.facts) != (old.stamp, old.facts))
+        )
+        if changed or (stamp and _outdated(old)):
+            due.append(tuple(row))
+        elif stamp and old.path != row.path:
+            moved.append((row.path, old.id))
+    history.run_many("UPDATE recordings SET path = ? WHERE id = ?", moved)
+    unlisted = list(known.values())
+    due += [
+        (*old[:4], old.path, old.facts)
+        for old in unlisted
+        if (stamp := (not old.stamp or _outdated(old)) and stamp_of(old.path))
+        and old.stamp in ("", stamp)
+    ]
+    _measure(history, due, runner)
+    _drop_corrected(history, listed, unlisted)
+    return len(due)
+
+
+def _outdated(old: Any) -> bool:
+    return (
+        pd.notna(old.method)
+        and old.method != kind_of(json.loads(old.facts)["kind"]).measure_version
+    )
+
+
+def _measure(history: History, due: list[tuple], runner: Mapping[str, Any]) -> None:
+    batches = [due[start : start + BATCH] for start in range(0, len(due), BATCH)]
+    work = [[(path, json.loads(facts)) for *_, path, facts in batch] for batch in batches]
+    results = parallel_map(measure_each, work, if_killed=_killed, **runner)
+    with progress_bar("Measuring", len(due)) as advance:
+        for batch, measured in zip(batches, results, strict=True):
+            rows = [(*row, *cells) for row, cells in zip(batch, measured, strict=True)]
+            history.put("recordings", [*KEY, "path", "facts", *Measured._fields], rows)
+            history.commit()
+            advance(len(batch))
+
+
+def _killed(batch: list) -> list[Measured]:
+    return [unreadable("Every worker that took it died, perhaps for lack of memory.")] * len(batch)
+
+
+def _drop_corrected(history: History, listed: pd.DataFrame, unlisted: list[Any]) -> None:
+    """Forget a row that this run does not list, if it has another file for the same point and time,
+    or the very same file for another.
+    """
+    read = history.frame(f"SELECT {', '.join(KEY)}, stamp, facts FROM recordings WHERE stamp != ''")
+    fresh = list(read.merge(listed[KEY]).itertuples(index=False)) if unlisted and len(read) else []
+    places, files = {row[:3] for row in fresh}, {_content(row) for row in fresh}
+    gone = [(old.id,) for old in unlisted if old[:3] in places or _content(old) in files]
+    history.run_many("DELETE FROM recordings WHERE id = ?", gone)
+    if gone:
+        warn(f"{len(gone)} earlier recordings are replaced by corrected rows of this run.")
+
+
+def _content(row: Any) -> tuple[str, str, str | None]:
+    return row.file, row.stamp, json.loads(row.facts).get("channel")
+
+
+def take_readings(history: History, keys: pd.DataFrame, values: pd.DataFrame) -> int:
+    """Keep a series' rows, and return how many were new. A later reading replaces an earlier."""
+    channels = list(dict.fromkeys([*history.setting("channels", []), *values]))
+    history.set({"channels": channels})
+    count = 0
+    for (asset, point), own in keys.groupby(["asset", "point"]):
+        given = values.loc[own.index].set_axis(own["time"]).groupby(level=0).last()
+        old = readings(history, asset, point, int(given.index[0])).reindex(given.index)
+        merged = given.combine_first(old)[channels].to_numpy("<f8")
+        same = (merged == old.to_numpy()) | (np.isnan(merged) & old.isna().to_numpy())
+        fresh = ~same.all(axis=1) | np.isnan(merged).all(axis=1)
+        rows = zip(given.index[fresh].tolist(), merged[fresh], strict=True)
+        history.put(
+            "readings",
+            ("asset", "point", "time", "channels"),
+            ((asset, point, time, row.tobytes()) for time, row in rows),
+        )
+        count += int(fresh.sum())
+    history.commit()
+    return count
+
+
+def readings(history: History, asset: str, point: str, since: int = -(2**63)) -> pd.DataFrame:
+    """A point's rows by time. Rows from before a channel was added lack it."""
+    channels = history.setting("channels")
+    query = "SELECT time, channels FROM readings WHERE asset = ? AND point = ? AND time >= ?"
+    rows = history.run(query + " ORDER BY time", (asset, point, since)).fetchall()
+    empty = np.full(len(channels), np.nan, "<f8").tobytes()
+    values = np.frombuffer(b"".join(row + empty[len(row) :] for _, row in rows), "<f8")
+    times = np.array([time for time, _ in rows], np.int64)
+    return pd.DataFrame(values.reshape(-1, len(channels)), times, channels)

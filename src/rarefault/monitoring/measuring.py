@@ -1,0 +1,143 @@
+"""Reading one listed recording, and measuring it for the history. This is what workers run."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rarefault import analysis
+from rarefault.analysis.zones import boundaries
+from rarefault.data import Dataset
+from rarefault.errors import InputError
+from rarefault.io.loading import missing_rate
+from rarefault.io.manifests import Listing
+from rarefault.io.request import Request
+from rarefault.io.signals import read_batches
+from rarefault.kinds import kind_of
+from rarefault.machine import Machine
+from rarefault.monitoring.assessment import BAD_SENSOR, STOPPED, UNREADABLE, sentence
+from rarefault.monitoring.cells import pack, to_json
+from rarefault.monitoring.levels import outline, waveform_levels
+from rarefault.signal.units import quantity, unit_factors
+
+# Every recording of a quantity is measured in one unit, whatever else arrives with it.
+UNITS = {
+    **{"acceleration": "g", "velocity": "mm/s", "displacement": "um", "current": "A"},
+    **{"voltage": "V", "force": "N", "pressure": "bar"},
+}
+
+
+class Measured(NamedTuple):
+    """Columns of the table `recordings`."""
+
+    stamp: str
+    levels: str
+    method: int | None = None
+    sketch: bytes | None = None
+    cells: str | None = None
+    arrays: bytes | None = None
+
+
+def stamp_of(path: str) -> str:
+    """What changes when a file does. It is empty if the file is not there."""
+    with suppress(OSError, ValueError):
+        status = Path(path).stat()
+        return f"{status.st_size} {status.st_mtime_ns}"
+    return ""
+
+
+def read(
+    path: str,
+    facts: Mapping[str, Any],
+    channels: Sequence[str] | None = None,
+    unit: str | None = None,
+) -> Dataset:
+    """One recording, as its `facts` describe it."""
+    cells = {name: cell for name, cell in facts.items() if name not in ("machine", "encoding")}
+    request = Request(facts["kind"], channels=channels, unit=unit, encoding=facts.get("encoding"))
+    (data,) = read_batches(Listing(pd.DataFrame([cells | {"file": "it"}]), [Path(path)]), request)
+    if problem := data.info["problem"].iloc[0] or missing_rate(data):
+        raise InputError(problem)
+    machine = Machine.from_dict(facts["machine"]) if "machine" in facts else None
+    return replace(data, machine=machine)
+
+
+def measure_each(listed: Sequence[tuple[str, Mapping[str, Any]]]) -> list[Measured]:
+    return [_measure(path, facts) for path, facts in listed]
+
+
+def unreadable(problem: str) -> Measured:
+    """With no stamp, the next run tries it again."""
+    return Measured("", to_json({"condition": UNREADABLE, "problem": sentence(problem)}))
+
+
+def _measure(path: str, facts: Mapping[str, Any]) -> Measured:
+    stamp = stamp_of(path)  # Taken first, so that a file which is still growing is read again.
+    kind = kind_of(facts["kind"])
+    try:
+        data = _in_usual_units(read(path, facts))
+        if facts.get("rpm") == 0:
+            stopped = {"condition": STOPPED, "problem": "The machine is stopped: its speed is 0."}
+            return Measured(stamp, to_json(stopped))
+        measurements = kind.measure(data)
+    except InputError as error:
+        return unreadable(str(error))
+    signal, rate = data.signals[0], data.numbers("rate")[0]
+    levels, sketch = waveform_levels(signal, rate) if kind.waveform else ({}, outline(signal))
+    levels |= {
+        "kind": kind.name,
+        "channels": list(data.channels or [""] * len(signal)),
+        "unit": data.info["unit"].iloc[0] if "unit" in data.info else "",
+        "samples": signal.shape[1],
+        "rate": rate,
+        "rpm": data.numbers("rpm")[0],
+        "load": facts.get("load"),
+        "blank": np.ptp(signal, axis=1) == 0,
+    }
+    cells = measurements.iloc[0].to_dict()
+    if kind.rotating:
+        levels |= _physics(measurements, data.channels)
+    elif cells.get("stopped"):
+        levels |= {"condition": STOPPED, "problem": "The machine is stopped."}
+    packed = pack({"sketch": sketch})[1]
+    return Measured(stamp, to_json(levels), kind.measure_version, packed, *pack(cells))
+
+
+def _physics(measurements: pd.DataFrame, channels: Sequence[str] | None) -> dict[str, Any]:
+    """What `analyze` would say. Whether white noise is odd is left for the baseline to tell."""
+    from rarefault.kinds.vibration.families import in_bearing
+    from rarefault.kinds.vibration.measuring import physics
+
+    ((measured, machine),) = physics(measurements)
+    coloured = replace(measured, featureless=np.zeros_like(measured.featureless))
+    found = analysis.judge(coloured, machine, channels=channels)
+    levels: dict[str, Any] = {"rpm": machine.rpm, "blank": measured.featureless}
+    strengths = analysis.strengths(measured, machine, analysis.Thresholds())
+    shown = sorted(zip(strengths, measured.families, strict=True), key=lambda pair: pair[0])
+    levels["defects"] = {
+        one.fault: round(strength, 3) for strength, one in shown if in_bearing(one)
+    }
+    if found.findings:
+        levels["finding"] = found.finding
+    # Whether the standard applies, and with which limits, only the user can say.
+    if found.zone and machine.iso_group:
+        levels |= {"velocity_rms": found.velocity_rms, "zone_limits": boundaries(machine)[1:]}
+    if found.problem:
+        condition = STOPPED if found.stopped else BAD_SENSOR
+        levels |= {"condition": condition, "problem": sentence(found.problem)}
+        if not found.stopped and measured.stuck.max() <= analysis.Thresholds().stuck:
+            levels["clipped"] = True  # Its level is still a lower bound.
+    return levels
+
+
+def _in_usual_units(data: Dataset) -> Dataset:
+    if "unit" not in data.info:
+        return data
+    stated = data.info["unit"].iloc[0]
+    usual = ",".join(UNITS.get(quantity(unit) or "", unit) for unit in stated.split(","))
+    signal = data.signals[0] * unit_factors(stated, usual).astype(np.float32)
+    return replace(data, info=data.info.assign(unit=usual), signals=[signal])

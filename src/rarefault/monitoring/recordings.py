@@ -1,0 +1,73 @@
+"""Judging one life of recordings: by their kind's baseline, their levels and their ISO zone."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+from rarefault.kinds import kind_of
+from rarefault.monitoring.alarms import ALERT_SCORE, JUMP, ratio_score
+from rarefault.monitoring.assessment import STOPPED, UNREADABLE, Assessment, sentence
+from rarefault.monitoring.departures import Examiner
+from rarefault.monitoring.history import History
+from rarefault.monitoring.learning import BaselineRule
+from rarefault.monitoring.screening import Levels, screen, screen_by_baseline
+from rarefault.monitoring.vibration import (
+    LevelCheck,
+    check_defects,
+    check_zones,
+    has_blow,
+    short_of_danger,
+)
+
+CLIMBING = (
+    "The level climbs during the baseline, so a fault may have begun. Only the first half of the "
+    "baseline is taken as healthy."
+)
+
+
+def assess_recordings(
+    history: History, rows: pd.DataFrame, rule: BaselineRule, accepted: list[slice]
+) -> Assessment:
+    """`rows` are those of the table `recordings`, in order of time and numbered from 0."""
+    levels = [json.loads(text) for text in rows["levels"]]
+    found = Assessment.blank(len(rows))
+    comparable = screen(found, levels)
+    found.baseline = rule.length(rows["time"].to_numpy(), found.problems == "", timed=False)
+    if found.baseline is not None:
+        teachers = screen_by_baseline(found, levels)
+        kind = kind_of(levels[teachers[0]]["kind"])
+        comparable &= found.conditions != STOPPED
+        check = LevelCheck(levels, comparable) if kind.rotating else None
+        if check and len(steady := check.steady_start(teachers)) < len(teachers):
+            teachers = steady
+            found.notes.append(CLIMBING)
+        found.teachers = teachers
+        _check_departures(found, levels, Examiner(history, kind, rows), accepted)
+        if check:
+            check_defects(found, levels, accepted)
+            check.apply(found, accepted)
+    check_zones(found, levels, accepted)
+    # What the physics alone shows names an alarm that the baseline's own check has no name for.
+    shown = np.array([level.get("finding", "") for level in levels], object)
+    found.findings = np.where(found.findings == "", shown, found.findings)
+    return found
+
+
+def _check_departures(
+    found: Assessment, levels: Levels, examiner: Examiner, accepted: list[slice]
+) -> None:
+    later = np.flatnonzero((found.problems == "") & found.after_baseline)
+    departures, warnings = examiner.departures(found.teachers, later, accepted)
+    found.notes += [warnings] * bool(warnings)
+    ratios = departures["departure"].to_numpy(float)
+    reasons = np.array([sentence(text) for text in departures["reason"]], object)
+    failed = np.isnan(ratios)
+    found.flag(later[failed], UNREADABLE, reasons[failed])
+    scores = ratio_score(ratios[~failed])
+    findings = np.where(ratios > 1, departures["finding"], "")
+    if examiner.kind.rotating:
+        scores = short_of_danger(scores)
+        blows = np.array([has_blow(levels[row]) for row in later], bool) & (findings == "")
+        scores = np.where(blows[~failed], scores.clip(max=ALERT_SCORE + JUMP / 2), scores)
+    found.consider(later[~failed], scores, reasons[~failed], findings[~failed])
