@@ -128,10 +128,10 @@ class Kind(Form):
         be recognised from its physics alone has no examples.
         """
         from rarefault.kinds.neighbour_baseline import NeighbourBaseline
-        from rarefault.kinds.resemblance import DirectionResemblance
+        from rarefault.kinds.resemblance import DepartureResemblance
 
         neighbours = cast(NeighbourBaseline, baseline)
-        return DirectionResemblance.fit(neighbours, measurements, codes, meanings)
+        return DepartureResemblance.fit(neighbours, measurements, codes, meanings)
 
     def simulated_faults(
         self, data: Dataset, faults: Sequence[str], per_class: int, rng: np.random.Generator

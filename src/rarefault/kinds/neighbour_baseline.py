@@ -26,7 +26,7 @@ class NeighbourBaseline(Baseline):
     space: FeatureSpace
     neighbourhoods: list[Neighbourhood]
     limits: np.ndarray  # (views, statistics)
-    usual: np.ndarray  # The median length of a held-out departure in each view.
+    lengths: np.ndarray  # In each view, that of a usual healthy departure and of one at the limit.
     ranges: UsualRanges
     tested: int
     split: str
@@ -70,7 +70,8 @@ class NeighbourBaseline(Baseline):
         ranges = UsualRanges.fit(healthy.readings, codes, np.array([True]), "healthy")
         tested, split = (len(rows), split) if statistics else (0, "not measurable")
         limits = limits.reshape(len(neighbourhoods), -1)
-        return cls(space, neighbourhoods, limits, usual, ranges, tested, split, strays)
+        spacings = [np.median(own.spacings) * np.sqrt(len(own.centre)) for own in neighbourhoods]
+        return cls(space, neighbourhoods, limits, np.c_[usual, limits[:, 0] * spacings], ranges, tested, split, strays)
 
     def examine(self, measurements: Measurements) -> Departures:
         placed = self.space.place(measurements)

@@ -21,6 +21,7 @@ from rarefault.kinds.transient.patterns import Patterns
 from rarefault.kinds.transient.space import OperationSpace, measure_operations
 
 CURVE_POINTS: Final = 256
+FEWEST_FOR_A_FOREST = 20
 
 
 class Transient(Kind):
@@ -50,8 +51,7 @@ class Transient(Kind):
             FeatureRecipe("curves", ShrunkDiscriminant(), random_state),
             FeatureRecipe("curves", RidgeDiscriminant(), random_state),
             PatternRecipe("patterns", RidgeDiscriminant(), random_state, specialised=True),
-            FeatureRecipe("features and spectra", RidgeDiscriminant(), random_state),
-            FeatureRecipe("features", Trees(), random_state),
+            IndicatorRecipe("features and spectra", RidgeDiscriminant(), random_state),
         ]
 
     def measure(self, data: Dataset) -> Measurements:
@@ -71,6 +71,18 @@ class PatternRecipe(FeatureRecipe):
     def fit(self, data: Dataset, target: Dataset | None = None) -> Self:
         if _faults_are_units(data.info):
             self.learner = CautiousKernel(4.5, 0.005)
+        return super().fit(data, target)
+
+
+class IndicatorRecipe(FeatureRecipe):
+    """A forest, where there are enough examples of each class.
+
+    With fewer, it learns the conditions that they happened to be recorded at.
+    """
+
+    def fit(self, data: Dataset, target: Dataset | None = None) -> Self:
+        if data.info["label"].value_counts().min() >= FEWEST_FOR_A_FOREST:
+            self.learner = Trees()
         return super().fit(data, target)
 
 
