@@ -1,7 +1,7 @@
 """Motor currents."""
 
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any, Final, cast
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,8 @@ from rarefault.kinds.feature_recipe import FeatureRecipe
 from rarefault.kinds.recipe import Recipe
 
 # A window must hold several cycles of the supply, whatever the sampling rate.
-WINDOW_SECONDS, WINDOW_SAMPLES = 0.5, (64, 8192)
+WINDOW_SECONDS: Final = 0.5
+WINDOW_SAMPLES: Final = (64, 8192)
 
 
 class Current(Kind):

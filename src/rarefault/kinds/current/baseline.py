@@ -155,4 +155,4 @@ def _levels(measurements: Measurements, space: CurrentSpace) -> np.ndarray:
     amplitudes = placed.readings[AMPLITUDE].clip(min=space.amplitude)
     negative = placed.readings.get(SEVERITY, 0) / amplitudes
     rows = placed.worst(negative)
-    return np.c_[placed.views[1][rows], 20 * np.log10(negative[rows] + SUPPLY_UNBALANCE / 10)]
+    return np.c_[placed.views[1][rows], 20 * np.log10(negative[rows] + 1e-3)]

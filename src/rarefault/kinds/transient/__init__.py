@@ -49,7 +49,8 @@ class Transient(Kind):
     def recipes(self, unseen: Sequence[str], random_state: int | None) -> list[Recipe]:
         return [
             FeatureRecipe("curves", ShrunkDiscriminant(), random_state),
-            FeatureRecipe("curves", RidgeDiscriminant(), random_state),
+            # The first covers light shrinkage, so this one need not.
+            FeatureRecipe("curves", RidgeDiscriminant(least_ridge=9e-5), random_state),
             PatternRecipe("patterns", RidgeDiscriminant(), random_state, specialised=True),
             IndicatorRecipe("features and spectra", RidgeDiscriminant(), random_state),
         ]
