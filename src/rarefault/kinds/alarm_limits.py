@@ -5,10 +5,10 @@ import pandas as pd
 
 from rarefault.data.held_out import alarm_threshold
 
-FOLDS = 5
+FOLDS, BLOCKS = 5, 20
 # Before any data, the logarithm of a distance counts as having this deviation in so many examples.
 PRIOR_SPREAD, PRIOR_EXAMPLES = 0.3, 4
-# A few examples that lie so many times beyond the limit of the others do not set the limit.
+# A few examples that lie so many times beyond all others and their limit do not set the limit.
 STRAY, MOST_STRAYS = 2.0, 0.05
 
 
@@ -21,7 +21,8 @@ def dealt(examples: np.ndarray, info: pd.DataFrame, noun: str) -> tuple[np.ndarr
     units, how = np.unique_inverse(examples)[1], noun
     if noun == "time" or not units.any():
         units, how = np.arange(len(examples)), "time"
-    return units * FOLDS // (units.max() + 1), how
+    blocks = FOLDS if how == "time" else BLOCKS
+    return units * min(blocks, units.max() + 1) // (units.max() + 1) % FOLDS, how
 
 
 def limits_of(statistics: np.ndarray, least: np.ndarray, rate: float) -> tuple[np.ndarray, int]:
@@ -30,24 +31,27 @@ def limits_of(statistics: np.ndarray, least: np.ndarray, rate: float) -> tuple[n
     That is a conformal quantile where there are enough rows. Otherwise it is a log-normal
     prediction limit, and beyond every row. The number of rows set aside as strays comes second.
     """
-    scales = np.maximum(_predicted_limit(statistics, rate), least)
+    strays = np.any([_strays(column, rate) for column in np.maximum(statistics, least).T], axis=0)
+    statistics = statistics[~strays] if strays.mean() <= 2 * MOST_STRAYS else statistics
+    # A scale that heeds the tail, so that one column's rare spikes do not blunt the others.
+    scales = np.maximum((statistics**8).mean(0) ** (1 / 8), least / 2).clip(min=1e-6)
     scores = (statistics / scales).max(1)
-    predicted = float(_predicted_limit(scores, rate))
-    kept = scores[
-        scores <= max(STRAY * predicted, np.quantile(scores, 1 - MOST_STRAYS, method="higher"))
-    ]
-    limit = alarm_threshold(kept, rate) or max(predicted, kept.max())
-    return np.maximum(scales * limit, least), len(scores) - len(kept)
+    limit = alarm_threshold(scores, rate) or max(_predicted_limit(scores, rate), scores.max())
+    return np.maximum(scales * limit, least).clip(min=1e-6), len(strays) - len(scores)
 
 
-def _predicted_limit(values: np.ndarray, rate: float) -> np.ndarray:
+def _strays(values: np.ndarray, rate: float) -> np.ndarray:
+    top = np.sort(values)[::-1][: int(MOST_STRAYS * len(values)) + 1]
+    gaps = top[:-1] > STRAY * np.maximum(top[1:], _predicted_limit(values, rate))
+    return values >= top[:-1][gaps].min(initial=np.inf)
+
+
+def _predicted_limit(values: np.ndarray, rate: float) -> float:
+    """Only the upper half gives the spread, as a distance may come arbitrarily near to zero."""
     from scipy.special import stdtrit
 
-    count, logs = len(values), np.log(values + 1e-6)
-    middle, upper = np.quantile(logs, (0.5, 0.84), axis=0)
-    spread = np.maximum(upper - middle, 1.48 * np.median(np.abs(logs - middle), axis=0))
-    # Rows that are mostly equal, as whole numbers are, give no spread that could be extrapolated.
-    spread = np.where(middle > np.log(2e-6), spread, 0)
+    count = len(values)
+    middle, upper = np.log(np.quantile(values, (0.5, 0.84)).clip(min=0.1 * values.mean() + 1e-9))
     freedom = count - 1 + PRIOR_EXAMPLES
-    variance = ((count - 1) * spread**2 + PRIOR_EXAMPLES * PRIOR_SPREAD**2) / freedom
-    return np.exp(middle + stdtrit(freedom, 1 - rate) * np.sqrt(variance * (1 + 1 / count)))
+    variance = ((count - 1) * (upper - middle) ** 2 + PRIOR_EXAMPLES * PRIOR_SPREAD**2) / freedom
+    return float(np.exp(middle + stdtrit(freedom, 1 - rate) * np.sqrt(variance * (1 + 1 / count))))

@@ -54,7 +54,7 @@ class NeighbourBaseline(Baseline):
             ]
 
         neighbourhoods, statistics, lengths = fitted(healthy.views, rows), [], []
-        for fold in np.unique(folds) if folds.any() else ():
+        for fold in np.unique(folds) if np.ptp(folds) else ():
             train, test = rows[folds != fold], rows[folds == fold]
             views = relearn(train) if relearn else healthy.views
             vectors, found = _departures(fitted(views, train), [view[test] for view in views])

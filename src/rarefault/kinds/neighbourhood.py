@@ -39,7 +39,8 @@ class Neighbourhood(Stored):
         """`tolerances` are deviations that the features have, though the rows do not show them.
 
         If `local`, a distance counts against the spacing nearby, which forgives rare and varied
-        ways of running.
+        ways of running. A lone feature is compared with its mean, since its neighbours are
+        always near.
         """
         usual = Standardiser.fit(rows)
         offsets = np.nan_to_num(rows - usual.centre)
@@ -49,6 +50,7 @@ class Neighbourhood(Stored):
         variances, directions = principal_axes(offsets / scale)
         gains = 1 / np.sqrt(1 + variances)
         known = _stretched(offsets / scale, directions, gains)
+        known = known if rows.shape[1] > 1 else np.zeros((1, 1))
         spacings = np.ones(len(known))
         if local and len(known) > cls.neighbours:
             squared = squared_distances(known, known) / known.shape[1]

@@ -38,22 +38,27 @@ class SeriesExtractor(FeatureExtractor):
         if self.heating is None:
             return ""
         names = np.array(self.names)
-        followers, drivers = names[self.heating.followers], names[self.heating.drivers]
+        followers = names[self.heating.followers]
+        drivers = names[np.setdiff1d(self.heating.drivers, self.counters)]
         return f"{', '.join(followers)}, predicted from {', '.join(drivers)}"
 
     def specialise(self, X: Any, rng: np.random.Generator) -> None:
-        self.heating = Heating.fit(as_rates(X, self.counters), rng)
+        self.heating = Heating.fit(self.without_counters(X), rng)
 
     def rows(self, X: Any) -> np.ndarray:
         rows = np.column_stack(list(self.readings(X).values()))
         return self.with_cold_discounted(rows) if self.heating else rows
 
     def readings(self, X: Any) -> dict[str, np.ndarray]:
-        X, names = as_rates(X, self.counters), self.names
+        names = self.names
         if self.heating is None:
-            return series_features(X, names)
+            return series_features(as_rates(X, self.counters), names)
         watched = (f"unexplained heat in {names[at]}" for at in self.heating.followers)
-        return dict(zip(watched, self.heating.mean_excess(X).T, strict=True))
+        return dict(zip(watched, self.heating.mean_excess(self.without_counters(X)).T, strict=True))
+
+    def without_counters(self, X: np.ndarray) -> np.ndarray:
+        """A counter adds up another channel, which would then seem to follow it."""
+        return X * ~np.isin(np.arange(X.shape[1]), self.counters)[:, None] if self.counters else X
 
     def with_cold_discounted(self, excess: np.ndarray) -> np.ndarray:
         return np.where(excess > 0, excess, self.cold_weight * excess)

@@ -13,7 +13,9 @@ from rarefault.kinds.series.extractor import SeriesExtractor
 from rarefault.kinds.series.features import MEASURES, series_features
 from rarefault.kinds.spaces import FeatureSpace, Placed, unseen_spread
 
+GOLDEN = (5**0.5 - 1) / 2
 MOST_WINDOWS = 1000
+HEAT_TOLERANCE = 0.02  # Of a temperature's usual range.
 MOST_PERSISTENCE = 0.9
 
 
@@ -22,8 +24,9 @@ class SeriesSpace(FeatureSpace):
     """Each window's levels, spreads, trends and correlations, and any unexplained heat."""
 
     extractor: SeriesExtractor
-    names: list[list[str]]  # Of each view's features.
+    names: list[list[str]]  # Of the plain features, and of the heats, each of which is a view.
     leeway: np.ndarray  # The tolerances of the first view.
+    moving: np.ndarray  # The channels that are seldom at rest, and so show a standstill.
 
     @classmethod
     def fit(
@@ -31,11 +34,12 @@ class SeriesSpace(FeatureSpace):
     ) -> tuple[Self, np.ndarray, np.ndarray]:
         """The space, with the healthy windows and the recording that each came from."""
         data = _recordings(healthy)
-        space = cls(SeriesExtractor.fit(data), [], np.empty(0))
+        space = cls(SeriesExtractor.fit(data), [], np.empty(0), np.empty(0))
         X, examples = space.windows(healthy, whole=False)
         kept = np.linspace(0, len(X) - 1, min(len(X), MOST_WINDOWS), dtype=int)
         X, examples = X[kept], examples[kept]
         space.extractor.specialise(X, rng)
+        space.moving = np.flatnonzero(resting_shares(X).mean(0) < 0.5)
         views = space._named_views(X)
         space.names = [list(view) for view in views]
         rates = as_rates(X, space.extractor.counters)
@@ -45,7 +49,7 @@ class SeriesSpace(FeatureSpace):
     def relearned(self, X: np.ndarray, rng: np.random.Generator) -> Self:
         """The same, with the heating of the same channels learned from these windows alone."""
         heating = self.extractor.heating
-        heating = heating and heating.relearned(as_rates(X, self.extractor.counters), rng)
+        heating = heating and heating.relearned(self.extractor.without_counters(X), rng)
         return replace(self, extractor=replace(self.extractor, heating=heating))
 
     def windows(self, measurements: Measurements, *, whole: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -59,7 +63,9 @@ class SeriesSpace(FeatureSpace):
                     signal, ((0, 0), (0, max(length - signal.shape[1], 0))), "symmetric"
                 )
             count = -(-signal.shape[1] // length) if whole else signal.shape[1] // length
-            starts = np.minimum(np.arange(count) * length, signal.shape[1] - length)
+            # Windows in step with the day would show the healthy data at one time of day only.
+            slots = np.arange(count) + (0 if whole else np.arange(count) * GOLDEN % 1)
+            starts = np.minimum(slots * length, signal.shape[1] - length).astype(int)
             windows += [signal[:, start : start + length] for start in starts]
             examples += [row] * count
         return np.array(windows, float), np.array(examples)
@@ -70,14 +76,20 @@ class SeriesSpace(FeatureSpace):
     def placed(self, X: np.ndarray, examples: np.ndarray) -> Placed:
         named = self._named_views(X)
         views = [np.column_stack(list(view.values())) for view in named]
-        views[1:] = map(self.extractor.with_cold_discounted, views[1:])
+        if self.extractor.heating:
+            # At a standstill any cold is to be expected.
+            idle = resting_shares(X[:, self.moving]).any(1, keepdims=True)
+            excess = np.where(idle, views[1].clip(min=0), views[1])
+            views[1:] = self.extractor.with_cold_discounted(excess).T[..., None]
         return Placed(views, {k: v for view in named for k, v in view.items()}, examples)
 
     def name(self, view: int, column: int) -> str:
-        return self.names[view][column]
+        return self.names[1][view - 1] if view else self.names[0][column]
 
     def tolerances(self, views: list[np.ndarray]) -> list[np.ndarray]:
-        return [self.leeway, *map(unseen_spread, views[1:])]
+        if heating := self.extractor.heating:
+            return [self.leeway, *HEAT_TOLERANCE * heating.span[heating.followers]]
+        return [self.leeway]
 
     def describe(self) -> str:
         residuals = self.extractor.residuals
