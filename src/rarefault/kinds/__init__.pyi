@@ -7,4 +7,5 @@ from .baseline import Measurements as Measurements
 from .baseline import Resemblance as Resemblance
 from .extractor import FeatureExtractor as FeatureExtractor
 from .recipe import Recipe as Recipe
+from .transformer import Features as Features
 from .verdict import Verdict as Verdict

@@ -32,13 +32,11 @@ class Kind(Form):
     classifier = "forest"  # It learns from a generator's examples, unless the user names another.
     generator_judge = "forest"  # The same for the neural generator.
     simulates_faults = False  # Whether it can recognise faults of which there is no recording.
-    plotted_samples: int | None = None
     # Of the gap between the usual share of standstill and all of it, how much is a stuck sensor.
     stuck_margin = 0.2
     # The share of samples at the extremes, beyond twice the usual, that is bad clipping.
     clipped_share = 0.1
     measure_version = 1  # Raised when a release measures differently.
-    uneven_density = False  # Healthy examples come in types, of which some vary much more.
 
     def readings(
         self, X: np.ndarray, rate: float | None, channels: Sequence[str]
@@ -83,7 +81,7 @@ class Kind(Form):
         from rarefault.kinds.discriminants import RidgeDiscriminant
         from rarefault.kinds.feature_recipe import FeatureRecipe
 
-        learners = RidgeDiscriminant(), KernelRidge(2, 0.3), Trees()
+        learners = RidgeDiscriminant(), KernelRidge(2, 0.3), Trees(64)
         return [FeatureRecipe("features", learner, random_state) for learner in learners]
 
     def fit_usual_facts(self, data: Dataset) -> UsualFacts | None:

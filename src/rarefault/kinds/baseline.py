@@ -44,6 +44,10 @@ class Baseline(Stored):
     def calibration(self) -> Calibration:
         raise NotImplementedError
 
+    def expected(self, signal: np.ndarray) -> dict[int, np.ndarray]:
+        """What some channels of a (channels, samples) signal should have been, by position."""
+        return {}
+
     def describe(self) -> str:
         """The method in a few words."""
         raise NotImplementedError

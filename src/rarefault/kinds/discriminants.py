@@ -72,7 +72,7 @@ class RidgeDiscriminant(Stored):
             errors = ((left_out(ridge) - targets) ** 2).sum(1) / (targets**2).sum(1).max(initial=1)
             return float(weights @ errors.clip(max=WORST_ERROR))
 
-        ridge = min(RIDGES[RIDGES >= self.least_ridge][::-1] * rows.shape[1], key=loss)
+        ridge = min(RIDGES[self.least_ridge <= RIDGES][::-1] * rows.shape[1], key=loss)
         gains = np.sqrt(variances / len(rows)) / (variances + ridge)
         centres, whitening = self._classes(left_out(ridge), codes, np.sqrt(weights))
         self.slopes_ = directions @ (gains[:, None] * along) @ whitening

@@ -18,7 +18,7 @@ from rarefault.kinds.extractor import FeatureExtractor
 from rarefault.kinds.recipe import Recipe
 from rarefault.storage.fields import fitted
 
-KERNEL_ROWS, FOREST_ROWS, DISCRIMINANT_WINDOWS = 2000, 20_000, 800
+KERNEL_ROWS, FOREST_ROWS, DISCRIMINANT_WINDOWS = 1400, 20_000, 800
 
 
 @dataclass

@@ -13,7 +13,7 @@ from rarefault.kinds.neighbourhood import TOLERATED, Neighbourhood
 from rarefault.kinds.spaces import FeatureSpace, Placed
 from rarefault.kinds.usual_ranges import UsualRanges
 
-MOST_ROWS, MOST_WIDE_ROWS, WIDE = 1500, 300, 200
+MOST_ROWS, MOST_WIDE_ROWS, WIDE = 1000, 300, 200
 FEWEST_FOR_SPACINGS = 20
 # The views of all rows, with whatever the space learns having been learned from the marked ones.
 Relearn = Callable[[np.ndarray], list[np.ndarray]]
@@ -71,7 +71,16 @@ class NeighbourBaseline(Baseline):
         tested, split = (len(rows), split) if statistics else (0, "not measurable")
         limits = limits.reshape(len(neighbourhoods), -1)
         spacings = [np.median(own.spacings) * np.sqrt(len(own.centre)) for own in neighbourhoods]
-        return cls(space, neighbourhoods, limits, np.c_[usual, limits[:, 0] * spacings], ranges, tested, split, strays)
+        return cls(
+            space,
+            neighbourhoods,
+            limits,
+            np.c_[usual, limits[:, 0] * spacings],
+            ranges,
+            tested,
+            split,
+            strays,
+        )
 
     def examine(self, measurements: Measurements) -> Departures:
         placed = self.space.place(measurements)
@@ -102,6 +111,9 @@ class NeighbourBaseline(Baseline):
             "the alarm limit, but what is like them passes as healthy. Check their labels."
         )
         return Calibration(self.tested, self.split, (warning,) if self.strays else ())
+
+    def expected(self, signal: np.ndarray) -> dict[int, np.ndarray]:
+        return self.space.expected(signal)
 
     def describe(self) -> str:
         return self.space.describe()

@@ -5,12 +5,12 @@ from typing import Final, Self
 
 import numpy as np
 
-from rarefault.classifiers import Standardiser, squared_distances
+from rarefault.classifiers import Standardiser
 from rarefault.kinds.discriminants import principal_axes
 from rarefault.signal.numerics import batches
 from rarefault.storage.stored import Stored
 
-BATCH: Final = 1000
+BATCH: Final = 200
 FARTHEST: Final = 1e9  # Deviations. Beyond it, squares would overflow and tell no more.
 LEAST_VARIANCE = 0.01  # Of a feature's own. No direction is taken to be steadier.
 TOLERATED = 3  # So many tolerances never raise an alarm.
@@ -53,9 +53,7 @@ class Neighbourhood(Stored):
         known = known if rows.shape[1] > 1 else np.zeros((1, 1))
         spacings = np.ones(len(known))
         if local and len(known) > cls.neighbours:
-            squared = squared_distances(known, known) / known.shape[1]
-            np.fill_diagonal(squared, np.inf)
-            spacings = np.sqrt(np.partition(squared, cls.neighbours)[:, : cls.neighbours]).mean(1)
+            spacings = _nearest(known, known, cls.neighbours + 1)[1][:, 1:].mean(1)
             # Near copies must not make everything around them look far.
             spacings = spacings.clip(min=np.median(spacings) or spacings.mean() or 1)
         shares = tolerances / scale
@@ -78,11 +76,10 @@ class Neighbourhood(Stored):
         known, count = self.known.astype(float), min(self.neighbours, len(self.known))
         rows = self._filled(((rows - self.centre) / self.scale).clip(-FARTHEST, FARTHEST))
         rows = _stretched(rows, self.directions, self.gains)
-        squared = squared_distances(rows, known) / rows.shape[1]
-        nearest = np.argpartition(squared, count - 1)[:, :count]
-        distances = np.sqrt(np.take_along_axis(squared, nearest, 1)).mean(1)
+        nearest, distances = _nearest(rows, known, count)
         vectors = rows - known[nearest].mean(1)
-        return vectors, np.c_[distances / self.spacings[nearest].mean(1), np.abs(vectors).max(1)]
+        relative = distances.mean(1) / self.spacings[nearest].mean(1)
+        return vectors, np.c_[relative, np.abs(vectors).max(1)]
 
     def _filled(self, rows: np.ndarray) -> np.ndarray:
         """An empty cell takes the value of the healthy row that is nearest in the others."""
@@ -92,6 +89,19 @@ class Neighbourhood(Stored):
         known = _stretched(self.known, self.directions, 1 / self.gains)
         squared = ~empty @ (known**2).T - 2 * np.nan_to_num(rows) @ known.T
         return np.where(empty, known[squared.argmin(1)], rows)
+
+
+def _nearest(rows: np.ndarray, known: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The positions and RMS distances of the nearest known rows, the nearest first."""
+    squared = rows @ (-2 * known.T)
+    squared += (known**2).sum(1)
+    own, positions, found = np.arange(len(rows)), [], []
+    # For a few neighbours, this is several times as fast as a partition.
+    for _ in range(count):
+        positions.append(squared.argmin(1))
+        found.append(squared[own, positions[-1]] + (rows**2).sum(1))
+        squared[own, positions[-1]] = np.inf
+    return np.transpose(positions), np.sqrt(np.transpose(found).clip(min=0) / rows.shape[1])
 
 
 def _stretched(rows: np.ndarray, directions: np.ndarray, gains: np.ndarray) -> np.ndarray:

@@ -30,6 +30,7 @@ class SensorCheck(Stored):
     # Levels as a share of the quietest in training. A faint one must be more than white noise.
     silent: float = 0.02
     faint: float = 0.2
+    most_dead: float = 0.1  # The share of channels that may be missing, where the kind allows it.
 
     @classmethod
     def fit(cls, data: Dataset, rng: np.random.Generator) -> Self:
@@ -52,11 +53,14 @@ class SensorCheck(Stored):
         return np.array([self._problem(signal, rpm, names) for signal, rpm in facts], object)
 
     def _problem(self, signal: np.ndarray, rpm: float, channels: Sequence[str]) -> str:
+        form = form_of(self.kind)
         if not is_finite(signal):
-            return "NaN or infinite samples"
+            if not (form.allows_missing and self.most_dead) or np.isinf(signal).any():
+                return "NaN or infinite samples"
+            if (dead := are_dead(signal)).mean() > self.most_dead:
+                return f"dead sensor: no readings of {', '.join(np.array(channels)[dead])}"
         if rpm == 0:
             return "machine stopped: its speed is 0"
-        form = form_of(self.kind)
         stuck, clipped, levels = _measures(signal, form)
         for at, name in enumerate(channels):
             if stuck[at] > self.stuck[at]:
@@ -75,15 +79,27 @@ class SensorCheck(Stored):
         return ""
 
 
+def resting_shares(signal: np.ndarray) -> np.ndarray:
+    """The share of time for which each channel of (..., channels, rows) keeps one value."""
+    block = min(BLOCK, signal.shape[-1])
+    blocks = signal[..., : signal.shape[-1] // block * block].reshape(*signal.shape[:-1], -1, block)
+    return (blocks == blocks[..., :1]).all(-1).mean(-1)
+
+
+def are_dead(signal: np.ndarray) -> np.ndarray:
+    """Which channels of (..., channels, rows) have no reading in most rows."""
+    return np.isnan(signal).mean(-1) > 0.5
+
+
 def _measures(signal: np.ndarray, form: Form) -> np.ndarray:
     """For each channel: its share of standstill, its share at the extremes, and its level."""
     block = min(BLOCK, signal.shape[1])
     blocks = signal[:, : signal.shape[1] // block * block].reshape(len(signal), -1, block)
     blocks = blocks[:, :: -(-signal.shape[1] // MOST_SAMPLES)]
+    samples = blocks.reshape(len(signal), -1)
     # An idle hour is nothing unusual in a series, so a short segment is judged as part of a long.
     judged = max(blocks.shape[1], SERIES_ROWS // block if form.timed else 1)
-    stuck = (blocks == blocks[..., :1]).all(-1).sum(-1) / judged
-    samples = blocks.reshape(len(signal), -1)
+    stuck = resting_shares(samples) * blocks.shape[1] / judged
     low, high = samples.min(-1, keepdims=True), samples.max(-1, keepdims=True)
     at_low, at_high = (samples == low).sum(-1) - 1, (samples == high).sum(-1) - 1
     if form.whole:  # It rests at its other extreme.

@@ -37,6 +37,9 @@ class FeatureSpace(Stored):
         """How much the features vary from day to day, beyond what these healthy rows show."""
         return [unseen_spread(rows) for rows in views]
 
+    def expected(self, signal: np.ndarray) -> dict[int, np.ndarray]:
+        return {}
+
     def describe(self) -> str:
         return "distance from the nearest healthy examples"
 

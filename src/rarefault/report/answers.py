@@ -49,7 +49,12 @@ def answer_evidence(model: Model, example: Dataset, answer: pd.Series) -> tuple[
     ]
     blocks.append(Tiles(dict(_key_figures(answer, badge))))
     if physics.refused:
-        blocks += _signal_plots(model, example, _expected(model, example))
+        expected = (
+            model.check.general[0].expected(example.signals[0])
+            if model.check and example.signals
+            else {}
+        )
+        blocks += _signal_plots(model, example, expected)
     else:
         blocks += recording_plots(Analyst().analysed_part(example), physics)
     chances = {label: round(answer[f"p_{label}"], 3) for label in model.classes}
@@ -63,18 +68,6 @@ def _key_figures(answer: pd.Series, badge: Badge) -> Iterator[tuple[str, object]
         yield "departure from healthy (1 is the limit)", f"{answer['score']:.3g}"
     if answer.get("finding"):
         yield "physical finding", Badge(answer["finding"], "bad")
-
-
-def _expected(model: Model, example: Dataset) -> dict[int, np.ndarray]:
-    """What the load and the weather predict for some channels of a series, by their position."""
-    space = getattr(model.check.general[0], "space", None) if model.check else None
-    extractor = getattr(space, "extractor", None) or getattr(model.recipe, "extractor_", None)
-    heating = getattr(extractor, "heating", None)
-    if heating is None:
-        return {}
-    signal = example.signals[0]
-    excesses = zip(heating.followers, heating.excess(signal[None])[0], strict=True)
-    return {at: signal[at] - excess for at, excess in excesses}
 
 
 def _signal_plots(model: Model, example: Dataset, expected: dict[int, np.ndarray]) -> list[Plot]:

@@ -31,7 +31,6 @@ class Current(Kind):
     name = "current"
     generator = "caae"
     periodic = simulates_faults = True
-    plotted_samples = 400
 
     def readings(
         self, X: np.ndarray, rate: float | None, channels: Sequence[str]
@@ -57,7 +56,7 @@ class Current(Kind):
         return [
             FeatureRecipe("unbalance", KernelRidge(4, 0.1), random_state),
             FeatureRecipe("severity", KernelRidge(4, 0.3), random_state),
-            FeatureRecipe("features", Trees(), random_state),
+            FeatureRecipe("features", Trees(64), random_state),
         ]
 
     def measure(self, data: Dataset) -> Measurements:

@@ -14,7 +14,8 @@ from rarefault.kinds.feature_recipe import FeatureRecipe
 from rarefault.kinds.measuring import frame
 from rarefault.kinds.neighbour_baseline import NeighbourBaseline
 from rarefault.kinds.recipe import Recipe
-from rarefault.kinds.series.channels import find_counters, resting_shares
+from rarefault.kinds.sensors import resting_shares
+from rarefault.kinds.series.channels import find_counters
 from rarefault.kinds.series.extractor import SeriesExtractor
 from rarefault.kinds.series.features import series_features
 from rarefault.kinds.series.space import SeriesSpace
@@ -25,7 +26,7 @@ OFTEN_AT_REST = 0.02
 class Series(Kind):
     name = "series"
     noun = "segment"
-    timed = True
+    timed = allows_missing = True
     usual_window, shortest_window = 72, 1
     generator = "ldcgan"
     stuck_margin, clipped_share = 0.99, np.inf

@@ -1,11 +1,9 @@
-"""Telling counters, flags and setpoints from the channels of a series that measure something."""
+"""Counters, which are read as their increments."""
 
 from collections.abc import Sequence
-from typing import Final
 
 import numpy as np
 
-BLOCK: Final = 16  # Equal readings in a row that count as rest.
 FEWEST_COUNTS = 3
 STEPS_A_RESET = 20
 
@@ -33,10 +31,3 @@ def as_rates(X: np.ndarray, counters: Sequence[int]) -> np.ndarray:
     unknown[..., -1] = True
     X[:, at] = np.where(unknown, np.median(steps, axis=-1, keepdims=True), steps)
     return X
-
-
-def resting_shares(signal: np.ndarray) -> np.ndarray:
-    """The share of time for which each channel of (..., channels, rows) keeps one value."""
-    block = min(BLOCK, signal.shape[-1])
-    blocks = signal[..., : signal.shape[-1] // block * block].reshape(*signal.shape[:-1], -1, block)
-    return (blocks == blocks[..., :1]).all(-1).mean(-1)

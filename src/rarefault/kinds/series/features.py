@@ -24,3 +24,9 @@ def series_features(X: np.ndarray, channels: Sequence[str]) -> dict[str, np.ndar
         name = f"correlation of {channels[first]} and {channels[second]}"
         features[name] = (scaled[:, first] * scaled[:, second]).mean(-1)
     return features
+
+
+def involving(channels: np.ndarray) -> np.ndarray:
+    """From marks on (windows, channels) to marks on the features that are computed from them."""
+    first, second = np.triu_indices(min(channels.shape[1], MOST_RELATED), 1)
+    return np.c_[np.tile(channels, len(MEASURES)), channels[:, first] | channels[:, second]]

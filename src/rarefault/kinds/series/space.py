@@ -7,10 +7,13 @@ import numpy as np
 import pandas as pd
 
 from rarefault.data import Dataset
+from rarefault.errors import InputError
 from rarefault.kinds.baseline import Measurements
-from rarefault.kinds.series.channels import as_rates, resting_shares
+from rarefault.kinds.sensors import are_dead, resting_shares
+from rarefault.kinds.series.channels import as_rates
 from rarefault.kinds.series.extractor import SeriesExtractor
-from rarefault.kinds.series.features import MEASURES, series_features
+from rarefault.kinds.series.features import MEASURES, involving, series_features
+from rarefault.kinds.series.heating import Heating
 from rarefault.kinds.spaces import FeatureSpace, Placed, unseen_spread
 
 GOLDEN = (5**0.5 - 1) / 2
@@ -27,6 +30,7 @@ class SeriesSpace(FeatureSpace):
     names: list[list[str]]  # Of the plain features, and of the heats, each of which is a view.
     leeway: np.ndarray  # The tolerances of the first view.
     moving: np.ndarray  # The channels that are seldom at rest, and so show a standstill.
+    least_effect: float = 0.1  # Of a temperature's range. A driver with less may be missing.
 
     @classmethod
     def fit(
@@ -74,14 +78,19 @@ class SeriesSpace(FeatureSpace):
         return self.placed(*self.windows(measurements, whole=True))
 
     def placed(self, X: np.ndarray, examples: np.ndarray) -> Placed:
+        dead, X = are_dead(X), self.extractor.filled(X)
         named = self._named_views(X)
         views = [np.column_stack(list(view.values())) for view in named]
-        if self.extractor.heating:
+        views[0][involving(dead)] = np.nan
+        if heating := self.extractor.heating:
+            self._require_drivers(heating, dead.any(0))
             # At a standstill any cold is to be expected.
             idle = resting_shares(X[:, self.moving]).any(1, keepdims=True)
             excess = np.where(idle, views[1].clip(min=0), views[1])
+            excess[dead[:, heating.followers]] = np.nan
             views[1:] = self.extractor.with_cold_discounted(excess).T[..., None]
-        return Placed(views, {k: v for view in named for k, v in view.items()}, examples)
+        readings = dict(zip(self.names[0], views[0].T, strict=True))
+        return Placed(views, readings | (named[1] if heating else {}), examples)
 
     def name(self, view: int, column: int) -> str:
         return self.names[1][view - 1] if view else self.names[0][column]
@@ -91,11 +100,25 @@ class SeriesSpace(FeatureSpace):
             return [self.leeway, *HEAT_TOLERANCE * heating.span[heating.followers]]
         return [self.leeway]
 
+    def expected(self, signal: np.ndarray) -> dict[int, np.ndarray]:
+        extractor, heating = self.extractor, self.extractor.heating
+        if heating is None:
+            return {}
+        X = extractor.without_counters(extractor.filled(signal[None]))
+        expected = X[0, heating.followers] - heating.excess(X)[0]
+        return dict(zip(heating.followers.tolist(), expected, strict=True))
+
     def describe(self) -> str:
         residuals = self.extractor.residuals
         return "levels and relations of all channels" + f"; residuals of {residuals}" * bool(
             residuals
         )
+
+    def _require_drivers(self, heating: Heating, dead: np.ndarray) -> None:
+        effects = np.abs(heating.slopes_ / heating.span[heating.followers, 0]).max(1)
+        for at in heating.drivers[dead[heating.drivers] & (effects > self.least_effect)]:
+            name = self.extractor.channels[at]
+            raise InputError(f"it has no readings of {name}, which the temperatures depend on.")
 
     def _named_views(self, X: np.ndarray) -> list[dict[str, np.ndarray]]:
         extractor = self.extractor

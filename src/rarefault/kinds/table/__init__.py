@@ -36,7 +36,7 @@ class Table(Kind):
         return [
             FeatureRecipe("features", KernelRidge(2, 0.3), random_state),
             FeatureRecipe("levels", KernelRidge(6, 0.001, whiten=True), random_state),
-            FeatureRecipe("features", Trees(), random_state),
+            FeatureRecipe("features", Trees(64), random_state),
             FeatureRecipe("levels", RidgeDiscriminant(), random_state),
         ]
 

@@ -63,10 +63,26 @@ class TableFeatures(Stored):
             [self.levels(table), *ratios, np.sqrt(amounts / total), np.log(total)]
         )
 
+    def names(self) -> list[str]:
+        """Of the columns that `transform` gives."""
+        own, related = titles(self.columns), self._related()
+        kinds = list(zip(own, self.columns.categories, self.floors, strict=True))
+        names = [
+            f"log {name}" if floor > 0 else name for name, known, floor in kinds if known is None
+        ]
+        names += [
+            f"{name} is {c}" for name, known, _ in kinds for c in (known or [])[:MOST_CATEGORIES]
+        ]
+        names += [f"{own[at]} is empty" for at in np.flatnonzero(self.gappy)]
+        if len(related) < 2:
+            return names
+        ratios = [f"log {own[first]} / {own[second]}" for first, second in combinations(related, 2)]
+        return [*names, *ratios, *(f"root share of {own[at]}" for at in related), "log total"]
+
     def readings(self, table: pd.DataFrame) -> dict[str, np.ndarray]:
         """The numbers and ratios as an engineer would quote them."""
         values = self.columns.encode(table).T
-        names = [name if isinstance(name, str) else f"column {name}" for name in self.columns.names]
+        names = titles(self.columns)
         readings = {names[at]: values[at] for at in np.flatnonzero(~self.columns.categorical)}
         for first, second in combinations(self._related(), 2):
             divisor = np.where(values[second] > 0, values[second], np.nan)
@@ -79,3 +95,7 @@ class TableFeatures(Stored):
     def _related(self) -> list[int]:
         amounts = np.flatnonzero(~np.isnan(self.floors)).tolist()
         return amounts if len(amounts) <= MOST_RATIO_COLUMNS else []
+
+
+def titles(columns: Columns) -> list[str]:
+    return [name if isinstance(name, str) else f"column {name}" for name in columns.names]

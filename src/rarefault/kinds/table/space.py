@@ -8,7 +8,7 @@ import numpy as np
 from rarefault.data import Columns
 from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.spaces import FeatureSpace, Placed, unseen_spread
-from rarefault.kinds.table.features import MOST_CATEGORIES
+from rarefault.kinds.table.features import MOST_CATEGORIES, titles
 
 
 @dataclass
@@ -32,12 +32,12 @@ class TableSpace(FeatureSpace):
     def place(self, measurements: Measurements) -> Placed:
         values, flags = self.columns.encode(measurements)[:, self.sources], self.categories >= 0
         rows = np.where(flags & ~np.isnan(values), values == self.categories, values)
-        readings = {self.name(0, at): rows[:, at] for at in np.flatnonzero(~flags).tolist()}
+        names = np.array(titles(self.columns), object)[self.sources]
+        readings = {names[at]: rows[:, at] for at in np.flatnonzero(~flags).tolist()}
         return Placed([rows], readings, np.arange(len(rows)))
 
     def name(self, view: int, column: int) -> str:
-        name = self.columns.names[self.sources[column]]
-        return name if isinstance(name, str) else f"column {name}"
+        return titles(self.columns)[self.sources[column]]
 
     def tolerances(self, views: list[np.ndarray]) -> list[np.ndarray]:
         """A category is a condition, so a rare one is no fault."""

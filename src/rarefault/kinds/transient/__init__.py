@@ -26,7 +26,7 @@ FEWEST_FOR_A_FOREST = 20
 
 class Transient(Kind):
     name = "transient"
-    whole = uneven_density = True
+    whole = True
     shortest_window = 2
     generator = "lscgan"
     stuck_margin = 0.6
@@ -83,7 +83,7 @@ class IndicatorRecipe(FeatureRecipe):
 
     def fit(self, data: Dataset, target: Dataset | None = None) -> Self:
         if data.info["label"].value_counts().min() >= FEWEST_FOR_A_FOREST:
-            self.learner = Trees()
+            self.learner = Trees(64)
         return super().fit(data, target)
 
 

@@ -8,7 +8,7 @@ from typing import Final, Self
 
 import numpy as np
 
-from rarefault.kinds.transient.features import coarsened
+from rarefault.kinds.transient.features import MOST_POINTS, coarsened
 from rarefault.signal.numerics import batches
 from rarefault.storage.stored import Stored
 
@@ -34,12 +34,15 @@ class Patterns(Stored):
 
     @classmethod
     def fit(cls, X: np.ndarray, rng: np.random.Generator) -> Self:
-        weights = np.tile(np.where(np.arange(TAPS) < 3, 2, -1), (len(DILATIONS), FILTERS, 1))
+        # A filter much wider than the operation would only repeat what a narrower one sees.
+        points = min(X.shape[-1], MOST_POINTS)
+        scales = max(sum((TAPS - 1) * step <= 1.5 * points for step in DILATIONS), 1)
+        weights = np.tile(np.where(np.arange(TAPS) < 3, 2, -1), (scales, FILTERS, 1))
         filters = rng.permuted(weights, axis=-1).astype(np.float32)
         patterns = cls(_mixes(X), filters, np.empty(0))
         curves = patterns._curves(X[rng.permutation(len(X))[:BATCH]])
         thresholds = []
-        for scale in range(len(DILATIONS)):
+        for scale in range(scales):
             responses = patterns._responses(curves, scale)
             examples, *layout, points = responses.shape
             pooled = np.moveaxis(responses, 0, -2).reshape(*layout, examples * points)

@@ -19,7 +19,6 @@ class Vibration(Kind):
     shortest_window = 32
     sensor_offset = rotating = simulates_faults = True
     classifier, generator_judge = "linear", "cnn"
-    plotted_samples = 8192
     clipped_share = 0.04
 
     def readings(

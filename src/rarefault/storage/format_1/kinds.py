@@ -14,7 +14,8 @@ def _extractor_of_its_kind(fields: Fields) -> str | None:
             fields["patterns"] = learned["patterns"]
             return "transient-extractor"
         case "series":
-            fields.update(heating=learned["heating"], cold_weight=0.3, counters={"tuple": []})
+            fields.update(heating=learned["heating"], cold_weight=0.3, usual=None)
+            fields["counters"] = {"tuple": []}
             return "series-extractor"
     return None
 
@@ -27,7 +28,9 @@ CONVERSIONS = {
     "features.Heating": Conversion("heating-model", {"doubt": 0.8}),
     "features.Patterns": Conversion("patterns"),
     "features.TableFeatures": Conversion("table-features"),
-    "diagnosis.SensorCheck": Conversion("sensor-check", {"silent": 0.02, "faint": 0.2}),
+    "diagnosis.SensorCheck": Conversion(
+        "sensor-check", {"silent": 0.02, "faint": 0.2, "most_dead": 0.0}
+    ),
     "diagnosis.Describer": Conversion(
         "features", {"windows_an_answer": 32}, adjust=_extractor_of_its_kind
     ),
