@@ -8,8 +8,9 @@ from rarefault.data.held_out import alarm_threshold
 FOLDS, BLOCKS = 5, 20
 # Before any data, the logarithm of a distance counts as having this deviation in so many examples.
 PRIOR_SPREAD, PRIOR_EXAMPLES = 0.3, 4
-# A few examples that lie so many times beyond all others and their limit do not set the limit.
-STRAY, MOST_STRAYS = 2.0, 0.05
+# A lone example this many times beyond all others and their limit is taken to be mislabelled.
+# Several such examples are not: they show how far healthy data can lie.
+STRAY, FEWEST_FOR_A_STRAY = 4.0, 10
 
 
 def dealt(examples: np.ndarray, info: pd.DataFrame, noun: str) -> tuple[np.ndarray, str]:
@@ -25,25 +26,26 @@ def dealt(examples: np.ndarray, info: pd.DataFrame, noun: str) -> tuple[np.ndarr
     return units * min(blocks, units.max() + 1) // (units.max() + 1) % FOLDS, how
 
 
-def limits_of(statistics: np.ndarray, least: np.ndarray, rate: float) -> tuple[np.ndarray, int]:
+def limits_of(statistics: np.ndarray, least: np.ndarray, rate: float) -> np.ndarray:
     """A limit for each column, of which a new healthy row exceeds any with a chance of `rate`.
 
     That is a conformal quantile where there are enough rows. Otherwise it is a log-normal
-    prediction limit, and beyond every row. The number of rows set aside as strays comes second.
+    prediction limit, and beyond every row.
     """
-    strays = np.any([_strays(column, rate) for column in np.maximum(statistics, least).T], axis=0)
-    statistics = statistics[~strays] if strays.mean() <= 2 * MOST_STRAYS else statistics
     # A scale that heeds the tail, so that one column's rare spikes do not blunt the others.
     scales = np.maximum((statistics**8).mean(0) ** (1 / 8), least / 2).clip(min=1e-6)
     scores = (statistics / scales).max(1)
     limit = alarm_threshold(scores, rate) or max(_predicted_limit(scores, rate), scores.max())
-    return np.maximum(scales * limit, least).clip(min=1e-6), len(strays) - len(scores)
+    return np.maximum(scales * limit, least).clip(min=1e-6)
 
 
-def _strays(values: np.ndarray, rate: float) -> np.ndarray:
-    top = np.sort(values)[::-1][: int(MOST_STRAYS * len(values)) + 1]
-    gaps = top[:-1] > STRAY * np.maximum(top[1:], _predicted_limit(values, rate))
-    return values >= top[:-1][gaps].min(initial=np.inf)
+def stray_among(statistics: np.ndarray, least: np.ndarray, rate: float) -> int | None:
+    """The row, if there is one, that would on its own make the limits useless."""
+    for column in np.maximum(statistics, least).T if len(statistics) >= FEWEST_FOR_A_STRAY else ():
+        second, first = np.sort(column)[-2:]
+        if first > STRAY * max(second, _predicted_limit(column, rate)):
+            return int(column.argmax())
+    return None
 
 
 def _predicted_limit(values: np.ndarray, rate: float) -> float:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from rarefault.kinds.alarm_limits import dealt, limits_of
+from rarefault.kinds.alarm_limits import dealt, limits_of, stray_among
 from rarefault.kinds.baseline import Baseline, Calibration, Departures, Measurements
 from rarefault.kinds.neighbourhood import TOLERATED, Neighbourhood
 from rarefault.kinds.spaces import FeatureSpace, Placed
@@ -30,7 +31,7 @@ class NeighbourBaseline(Baseline):
     ranges: UsualRanges
     tested: int
     split: str
-    strays: int
+    stray: str | None  # The example that was left out.
 
     @classmethod
     def fit(
@@ -44,43 +45,35 @@ class NeighbourBaseline(Baseline):
     ) -> Self:
         """`unit` is what is held out where there are no groups: "row", "recording" or "time"."""
         rows = _kept_rows(healthy.views)
-        folds, split = dealt(healthy.examples[rows], info, unit)
+        local = len(rows) >= FEWEST_FOR_SPACINGS
 
         def fitted(views: list[np.ndarray], chosen: np.ndarray) -> list[Neighbourhood]:
             own = [view[chosen] for view in views]
-            return [
-                Neighbourhood.fit(view, tolerances, local=len(rows) >= FEWEST_FOR_SPACINGS)
-                for view, tolerances in zip(own, space.tolerances(own), strict=True)
-            ]
+            tolerances = space.tolerances(own)
+            return list(map(partial(Neighbourhood.fit, local=local), own, tolerances))
 
-        neighbourhoods, statistics, lengths = fitted(healthy.views, rows), [], []
-        for fold in np.unique(folds) if np.ptp(folds) else ():
-            train, test = rows[folds != fold], rows[folds == fold]
-            views = relearn(train) if relearn else healthy.views
-            vectors, found = _departures(fitted(views, train), [view[test] for view in views])
-            statistics.append(found.reshape(len(test), -1))
-            lengths.append(np.transpose([np.linalg.norm(v, axis=1) for v in vectors]))
-        least = np.concatenate([own.least_limits for own in neighbourhoods])
-        if statistics:
-            limits, strays = limits_of(np.concatenate(statistics), least, false_alarms)
-            usual = np.median(np.concatenate(lengths), axis=0)
-        else:
-            limits, strays, usual = least.clip(min=TOLERATED), 0, np.zeros(len(neighbourhoods))
+        def tested(rows: np.ndarray) -> _Trial:
+            folds, split = dealt(healthy.examples[rows], info, unit)
+            trial = _Trial.of(fitted(healthy.views, rows), len(rows), split)
+            for fold in np.unique(folds) if np.ptp(folds) else ():
+                views = relearn(rows[folds != fold]) if relearn else healthy.views
+                held = [view[rows[folds == fold]] for view in views]
+                trial.record(folds == fold, *_departures(fitted(views, rows[folds != fold]), held))
+            return trial
+
+        trial, stray = tested(rows), None
+        if (at := stray_among(trial.statistics, trial.least, false_alarms)) is not None:
+            trial, stray = tested(np.delete(rows, at)), _name(info, healthy.examples[rows[at]])
+        limits = trial.least.clip(min=TOLERATED)
+        if count := len(trial.statistics) * trial.held_out:
+            limits = limits_of(trial.statistics, trial.least, false_alarms)
+        limits = limits.reshape(len(healthy.views), -1)
+        spacings = [np.median(own.spacings) * len(own.centre) ** 0.5 for own in trial.fitted]
+        lengths = np.c_[np.median(trial.lengths, axis=0), limits[:, 0] * spacings]
         codes = np.zeros(len(healthy.examples), int)
         ranges = UsualRanges.fit(healthy.readings, codes, np.array([True]), "healthy")
-        tested, split = (len(rows), split) if statistics else (0, "not measurable")
-        limits = limits.reshape(len(neighbourhoods), -1)
-        spacings = [np.median(own.spacings) * np.sqrt(len(own.centre)) for own in neighbourhoods]
-        return cls(
-            space,
-            neighbourhoods,
-            limits,
-            np.c_[usual, limits[:, 0] * spacings],
-            ranges,
-            tested,
-            split,
-            strays,
-        )
+        split = trial.split if count else "not measurable"
+        return cls(space, trial.fitted, limits, lengths, ranges, count, split, stray)
 
     def examine(self, measurements: Measurements) -> Departures:
         placed = self.space.place(measurements)
@@ -107,16 +100,49 @@ class NeighbourBaseline(Baseline):
 
     def calibration(self) -> Calibration:
         warning = (
-            f"Healthy examples that are far from all the others: {self.strays}. They do not set "
-            "the alarm limit, but what is like them passes as healthy. Check their labels."
+            f"{self.stray} is far from all other healthy data, so the baseline leaves it out. "
+            "Check its label."
         )
-        return Calibration(self.tested, self.split, (warning,) if self.strays else ())
+        return Calibration(self.tested, self.split, (warning,) if self.stray else ())
 
     def expected(self, signal: np.ndarray) -> dict[int, np.ndarray]:
         return self.space.expected(signal)
 
     def describe(self) -> str:
         return self.space.describe()
+
+
+@dataclass
+class _Trial:
+    """The neighbourhoods of all rows, and what each row showed when it was held out."""
+
+    fitted: list[Neighbourhood]
+    least: np.ndarray
+    statistics: np.ndarray
+    lengths: np.ndarray
+    split: str
+    held_out: bool = False
+
+    @classmethod
+    def of(cls, fitted: list[Neighbourhood], rows: int, split: str) -> Self:
+        least = np.concatenate([own.least_limits for own in fitted])
+        return cls(
+            fitted, least, np.zeros((rows, len(least))), np.zeros((rows, len(fitted))), split
+        )
+
+    def record(self, rows: np.ndarray, vectors: list[np.ndarray], statistics: np.ndarray) -> None:
+        self.statistics[rows] = statistics.reshape(len(statistics), -1)
+        self.lengths[rows] = np.transpose([np.linalg.norm(v, axis=1) for v in vectors])
+        self.held_out = True
+
+
+def _name(info: pd.DataFrame, row: int) -> str:
+    file = info["file"].iloc[row] if "file" in info else None
+    return (
+        f"Healthy example {row + 1}"
+        if pd.isna(file)
+        else f"Healthy example {row + 1}, from {file},"
+    )
 
 
 def _departures(

@@ -13,7 +13,7 @@ from rarefault.kinds.neighbour_baseline import NeighbourBaseline
 from rarefault.signal.numerics import TINY, unit_length
 
 MOST_A_CLASS = 40
-LEAST_ALLOWED = (2.5, 0.8)  # A distance in alarm limits, and the sine of an angle.
+LEAST_ALLOWED = (2.0, 0.8)  # A distance in alarm limits, and the sine of an angle.
 MARGIN = 1.5  # Over what a fault's own examples show when each is left out.
 
 

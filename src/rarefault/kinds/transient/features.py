@@ -52,6 +52,8 @@ def band_levels(X: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     power = np.abs(np.fft.rfft(joined)[..., 1:] / samples) ** 2
     edges = np.unique(np.geomspace(1, power.shape[-1] + 1, BANDS + 1).astype(int))[:-1] - 1
     bands = np.add.reduceat(power, edges[edges < power.shape[-1]], axis=-1)
+    # One spectral line can come arbitrarily near to zero by chance.
+    bands += np.median(power, axis=-1, keepdims=True)
     return np.log(bands + (1e-5 * sizes[..., None]) ** 2 + TINY).reshape(len(X), -1)
 
 
