@@ -49,6 +49,7 @@ def _class_level(levels: pd.DataFrame, healthy: str | None) -> int:
     names = [healthy] if healthy else [*fault_names(), *HEALTHY_WORDS]
     known = [name.lower() for name in map(str, names)]
     named = [n for n in range(levels.shape[1]) if levels[n].str.lower().isin(known).any()]
+    named = [n for n in named if levels[n].count() * 10 >= levels[0].count() * 9]
     varied = [n for n in range(levels.shape[1]) if levels[n].nunique() > 1]
     return (named or varied or [levels.shape[1] - 1])[0]
 

@@ -85,7 +85,7 @@ def _reader(path: Path, request: Request) -> Callable[[Sheet, Request], Source] 
         )
     if not stated and (labels is not None or request.group or "group" in names):
         return read_table
-    if stated or len(names) == 1 or request.channel or _has_time_axis(sheet, request):
+    if stated or cells.shape[1] == 1 or request.channel or _has_time_axis(sheet, request):
         return None
     warn(
         f"{path} is read as a table with no labels. Name its label column with {option('label')}, "
@@ -107,8 +107,9 @@ def _is_series(sheet: Sheet, labels: pd.Series | None, request: Request) -> bool
     """Dated readings of tags, or dated rows at a steady step of a second or more."""
     if (spelled := timestamps(sheet.cells, request)) is None:
         return False
-    if find_long_form(sheet.cells, request):
-        return labels is None or (labels != labels.shift()).mean() <= 1 / SHORTEST_SEGMENT
+    if (long := find_long_form(sheet.cells, request)) and not sheet.cells[long.tag].is_unique:
+        tracks = [_machines(sheet, request), sheet.cells[long.tag]]
+        return labels is None or _labels_last(labels, tracks)
     if labels is not None and not _rows_run_on(sheet, labels, request):
         return False
     clock = times(spelled[spelled != ""], request.date_format)
@@ -126,10 +127,14 @@ def _machines(sheet: Sheet, request: Request) -> pd.Series:
     return sheet.cells[asset] if asset else pd.Series(0, sheet.cells.index)
 
 
+def _labels_last(labels: pd.Series, tracks: list[pd.Series]) -> bool:
+    return bool((labels != labels.groupby(tracks).shift()).mean() <= 1 / SHORTEST_SEGMENT)
+
+
 def _rows_run_on(sheet: Sheet, labels: pd.Series, request: Request) -> bool:
     """Whether each row carries on from the last, in its label and values. A table's do not."""
     machines = _machines(sheet, request)
-    if (labels != labels.groupby(machines).shift()).mean() > 1 / SHORTEST_SEGMENT:
+    if not _labels_last(labels, [machines]):
         return False
     parsed = {name: parse_numbers(cells, sheet.decimal)[0] for name, cells in sheet.cells.items()}
     # Ranks, so that sentinels do not count.

@@ -110,7 +110,7 @@ def _as_text(facts: dict[str, Any]) -> str:
         if value and name in ("problems", "shortcuts"):
             lines += [title, *(f"  - {item}" for item in value)]
         elif value and name == "left_out":
-            lines += [title, *(f"  - {column}: {reason}" for column, reason in value.items())]
+            lines += [title, *(f"  - {column}. {reason}" for column, reason in value.items())]
         elif value and name != "not_features":
             lines.append(f"{title:16}{_phrase(value)}")
     return "\n".join(lines)

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rarefault import limits
-from rarefault.errors import warn
+from rarefault.errors import InputError, warn
 from rarefault.io.request import Request
 from rarefault.io.tabular import roles, selection
 from rarefault.io.tabular.cells import texts
@@ -20,7 +19,6 @@ TAG = re.compile(
 )
 VALUE = re.compile(r"_?v?value|val|reading|wert|数?值", re.I)
 QUALITY = re.compile(r".*quality.*|status([_ ]?code)?|questionable", re.I)
-EARLY = 0.1  # The share of a step by which a reading may come before its scan.
 
 
 @dataclass(frozen=True)
@@ -52,10 +50,8 @@ def _takes_turns(column: pd.Series, named_as_tag: bool) -> bool:
     codes, names = pd.factorize(column)
     if not 1 < len(names) <= len(codes) / 2 or not selection.is_code(column):
         return False
-    return named_as_tag or (
-        bool((codes[len(names) :] == codes[: -len(names)]).mean() > 0.9)
-        and ((np.diff(codes) != 0).mean() > 0.9)
-    )
+    cycles = (codes[len(names) :] == codes[: -len(names)]) & (np.diff(codes)[len(names) - 1 :] != 0)
+    return named_as_tag or bool(cycles.mean() > 0.9)
 
 
 def marked_bad(cells: pd.DataFrame) -> np.ndarray:
@@ -68,51 +64,13 @@ def marked_bad(cells: pd.DataFrame) -> np.ndarray:
     return bad
 
 
-def widen(
-    facts: pd.DataFrame, tags: pd.Series, values: np.ndarray
-) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray]:
-    """Facts and values with a row a scan and a column a tag, and the scan of each reading."""
-    codes, names = pd.factorize(tags)
-    origin = facts["start"].min()
-    seconds = (facts["start"] - origin).dt.total_seconds().to_numpy()
-    machine = roles.machine_numbers(facts)
-    readings = pd.DataFrame({"machine": machine, "tag": codes, "time": seconds, "value": values})
-    distinct = readings.drop_duplicates(["machine", "tag", "time"]).sort_values("time")
-    intervals = distinct.groupby(["machine", "tag"])["time"].diff().groupby(distinct["tag"])
-    usual = intervals.median()
-    step = _scan_step(usual, intervals.count())
-    readings["scan"] = _scans(readings, step)
-    scans = readings.groupby(["machine", "scan"])
-    limits.check(scans.ngroups * len(names), limits.TABLE_CELLS, "cells", "Export fewer tags.")
-    by_cell = readings.groupby(["machine", "scan", "tag"])["value"]
-    table = by_cell.mean().unstack()
-    if fast := list(names[usual.index[usual < 0.75 * step]]):
-        warn(f"These tags are averaged over the usual step of {step:g} s: {', '.join(fast)}.")
-    if slow := list(usual.index[~(usual < 1.5 * step)] if len(table) > 1 else []):
-        # A bad reading is held like any other, so infinity stands for it while filling.
-        logged = by_cell.size().unstack()[slow].notna()
-        held = table[slow].mask(logged & table[slow].isna(), np.inf).groupby("machine").ffill()
-        table[slow] = held.replace(np.inf, np.nan)
-        warn(f"These tags are logged seldom, so each reading holds: {', '.join(names[slow])}.")
-    positions = scans.ngroup().to_numpy()
-    rows = facts.groupby(positions).first()
-    starts = table.index.get_level_values("scan").to_numpy() * step
-    rows["start"] = origin + pd.to_timedelta(starts, unit="s").round("ms")
-    return rows, table.set_axis(names[table.columns], axis=1).reset_index(drop=True), positions
-
-
-def _scan_step(usual: pd.Series, counts: pd.Series) -> float:
-    """The middle of the tags' own steps, leaving aside those that are logged only on a change."""
-    regular = usual[counts >= counts.max() / 100].dropna()
-    regular = regular[counts >= counts[regular.index].quantile(0.75) / 2]
-    return float(f"{regular.quantile(0.5, 'lower'):.6g}") if len(regular) else 1.0
-
-
-def _scans(readings: pd.DataFrame, step: float) -> np.ndarray:
-    """Each reading's scan. Tags are polled in turn, so each has a delay of its own in the scan."""
-    turns = readings["time"] / step
-    angles = pd.DataFrame({"sin": np.sin(2 * np.pi * turns), "cos": np.cos(2 * np.pi * turns)})
-    mean = angles.groupby([readings["machine"], readings["tag"]]).transform("mean")
-    delay = (np.arctan2(mean["sin"], mean["cos"]) / (2 * np.pi) + EARLY) % 1 - EARLY
-    polled = np.hypot(mean["sin"], mean["cos"]) > 0.9
-    return np.floor(turns + np.where(polled, 0.5 - delay, 1e-6)).to_numpy(int)
+def tags_of(column: pd.Series, facts: pd.DataFrame) -> pd.Series:
+    """Each reading's channel. T1.power and T2.power are one channel of the assets T1 and T2."""
+    tags = texts(column)
+    if (tags == "").any():
+        raise InputError(f"row {(tags == '').idxmax()} has no `{column.name}`. Fill or delete it.")
+    if "asset" not in facts:
+        return tags
+    codes, pairs = pd.MultiIndex.from_arrays([facts["asset"].fillna(""), tags]).factorize()
+    short = [re.sub(rf"^{re.escape(asset)}[\W_]+(?=.)", "", tag) for asset, tag in pairs]
+    return pd.Series(np.array(short, object)[codes], tags.index, "str")

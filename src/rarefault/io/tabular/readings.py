@@ -1,12 +1,13 @@
 """Timestamped rows as they stand in the file: nothing is sorted, filled or cut here."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rarefault.data import match_channels
-from rarefault.errors import InputError, option, warn
+from rarefault.errors import InputError, option
 from rarefault.io.request import Request
 from rarefault.io.tabular import roles, selection
 from rarefault.io.tabular.cells import (
@@ -22,8 +23,14 @@ from rarefault.io.tabular.cells import (
     texts,
     times,
 )
-from rarefault.io.tabular.long_form import find_long_form, marked_bad, widen
-from rarefault.io.tabular.quantities import QUANTITY, holds_numbers, parse_quantities
+from rarefault.io.tabular.long_form import find_long_form, marked_bad, tags_of
+from rarefault.io.tabular.quantities import (
+    QUANTITY,
+    holds_numbers,
+    parse_quantities,
+    warn_of_no_reading,
+)
+from rarefault.io.tabular.scans import are_staggered, gather, widen
 from rarefault.io.tabular.sheets import Sheet
 
 # What loggers write for "no reading". One counts only far outside a channel's earlier values.
@@ -85,18 +92,26 @@ def read_readings(sheet: Sheet, request: Request) -> Readings:
     left_out |= roles.unused(named, headers)
     positions = np.arange(len(cells))
     if long:
-        if (nameless := texts(cells[long.tag]) == "").any():
-            raise InputError(f"row {nameless.idxmax()} has no `{long.tag}`. Fill or delete it.")
-        left_out |= dict.fromkeys(others.drop(columns=[long.tag, long.value]), "it describes a tag")
-        values = np.where(marked_bad(others), np.nan, _numbers(cells[long.value], sheet.decimal))
-        facts, others, positions = widen(facts, texts(cells[long.tag]), values)
+        reason = f"In long form, only '{long.value}' holds readings."
+        left_out |= dict.fromkeys(others.drop(columns=[long.tag, long.value]), reason)
+        tags = tags_of(cells[long.tag], facts)
+        readings = np.where(marked_bad(others), np.nan, _numbers(cells[long.value], sheet.decimal))
+        readings = _without_sentinels(readings, long.value, tags.to_numpy())
+        facts, others, positions = widen(facts, tags, readings)
         left_out |= (unwanted := selection.ignored(others, request))
         others = others.drop(columns=list(unwanted))
     channels, reasons = _channels(others, request, absent_is_dead=bool(long))
-    others = others.reindex(columns=list(channels))
-    columns = {ours: _channel(others[name], sheet.decimal) for name, ours in channels.items()}
-    headers = {n: (headers | channels)[n] for n in [*cells, *channels] if n in headers | channels}
-    return Readings(facts, pd.DataFrame(columns), positions, headers, left_out | reasons)
+    values = pd.DataFrame(
+        {
+            channels[name]: _without_sentinels(_numbers(column, sheet.decimal), name)
+            for name, column in others.reindex(columns=list(channels)).items()
+        }
+    )
+    if not long and are_staggered(values):
+        facts, values, positions = gather(facts, values)
+    headers |= channels
+    headers = {name: headers[name] for name in [*cells, *channels] if name in headers}
+    return Readings(facts, values, positions, headers, left_out | reasons)
 
 
 def _channels(
@@ -120,14 +135,14 @@ def _objection(column: pd.Series) -> str:
     """Why a column is not a channel, or "" if it is one."""
     distinct = column.drop_duplicates()
     if not (words := some_values(distinct)):
-        return "it is empty"
+        return "It is empty."
     if selection.is_time(column):
-        return "it holds times"
+        return "It holds times."
     if selection.is_identifier(column):
-        return "it is an identifier"
+        return "It is an identifier."
     flag = f"(?i:{'|'.join(STATES)})|{QUANTITY}"
     if not (holds_numbers(column) or mostly(column, flag) or mostly(distinct, flag)):
-        return f"it holds text, such as '{words[0]}'"
+        return f"It holds text, such as '{words[0]}'."
     return ""
 
 
@@ -141,22 +156,18 @@ def _numbers(column: pd.Series, decimal: str) -> np.ndarray:
             raise InputError(not_a_number(words, int(unclear.argmax())))
         values[wrong] = words.str.lower().map(STATES).to_numpy(float)
         if len(words := words[np.isnan(values[wrong])]):
-            _say_missing(f"'{words.iloc[0]}'", column, len(words))
+            warn_of_no_reading(f"'{words.iloc[0]}'", column.name, len(words))
     return values
 
 
-def _channel(column: pd.Series, decimal: str) -> np.ndarray:
-    values = _numbers(column, decimal)
+def _without_sentinels(values: np.ndarray, name: str, tags: Any = None) -> np.ndarray:
     suspect = np.isin(values, SENTINELS) | (np.abs(values) > 1e30)
+    if not suspect.any():
+        return values
+    tags = np.zeros(len(values)) if tags is None else tags
+    earlier = pd.Series(values).mask(suspect).groupby(tags).ffill().groupby(tags)
+    low, high = earlier.cummin().to_numpy(), earlier.cummax().to_numpy()
+    suspect &= ~(np.abs(values - (low + high) / 2) <= high - low)
     if suspect.any():
-        usual = np.where(suspect, np.nan, values)
-        low, high = np.fmin.accumulate(usual), np.fmax.accumulate(usual)
-        suspect &= ~(np.abs(values - (low + high) / 2) <= high - low)
-    if suspect.any():
-        _say_missing(f"{values[suspect][0]:g}", column, int(suspect.sum()))
+        warn_of_no_reading(f"{values[suspect][0]:g}", name, int(suspect.sum()))
     return np.where(suspect, np.nan, values)
-
-
-def _say_missing(cell: str, column: pd.Series, count: int) -> None:
-    cells = f"{count} cell{'s' * (count > 1)}"
-    warn(f"{cell} in column '{column.name}' is taken to mean no reading ({cells}).")

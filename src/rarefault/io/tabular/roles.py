@@ -18,7 +18,18 @@ ASSET = re.compile(
     r"(.*[_ ])?(asset|turbine|machine|device|equipment|unit)[_ ]?(id|name|no)?", re.I
 )
 # Names that mean something in `Dataset.info`, which a column with no such role must not take.
-RESERVED = {"label", "group", "fault", "synthetic", "problem", "start", "rate", "rpm", "unit"}
+RESERVED = {
+    "asset",
+    "label",
+    "group",
+    "fault",
+    "synthetic",
+    "problem",
+    "start",
+    "rate",
+    "rpm",
+    "unit",
+}
 
 
 def find(cells: pd.DataFrame, name: str) -> str | None:
@@ -67,7 +78,7 @@ def machine_numbers(facts: pd.DataFrame) -> np.ndarray:
 def unused(roles: dict[str, str], headers: dict[str, str]) -> dict[str, str]:
     """The columns that are named for a role which their cells cannot play."""
     failed = [name for name, role in roles.items() if headers[name] != role]
-    return {name: f"it names no {roles[name]}" for name in failed}
+    return {name: f"It names no {roles[name]}." for name in failed}
 
 
 def describe(

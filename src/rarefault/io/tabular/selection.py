@@ -27,6 +27,7 @@ IDENTIFIER = re.compile(
 )
 # As often a quantity (NO, particle number) as a numbering.
 NUMBERING = re.compile(r"(.*[_ ])?(no\.?|nr\.?|number)|index|sample", re.I)
+SAMPLE = re.compile(r"sample|test|record|case|item|index", re.I)
 FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*(?:[eE]-\d+)?")
 FEWEST_ROWS = 10  # Fewer cannot show by their values what a column is.
 LONGEST_READING = 1e15  # A whole number with more digits does not fit a float.
@@ -49,7 +50,7 @@ def ignored(names: Iterable[str], request: Request) -> dict[str, str]:
     """The columns that the user has said to leave out, with that as the reason."""
     names = list(names)
     kept = matching(names, request.use)
-    reason = f"it is named in {option('ignore')}"
+    reason = f"It is named in {option('ignore')}."
     return {name: reason for name in matching(names, request.ignore) if name not in kept}
 
 
@@ -65,7 +66,7 @@ def select(
     stated += [name for name in matching(cells.columns, request.use) if name not in stated]
     others = cells.columns.difference(stated, sort=False)
     if request.channel:
-        return stated, dict.fromkeys(others, f"it is not named in {option('channel')}")
+        return stated, dict.fromkeys(others, f"It is not named in {option('channel')}.")
     left_out = {name: reason for name in others if (reason := objection(cells[name]))}
     return [name for name in cells if name not in left_out], left_out
 
@@ -85,6 +86,8 @@ def is_time(column: pd.Series) -> bool:
     if name.lower() not in ("time", "时间") or mostly(column, f"{UNIX_TIME}|{DAY_NUMBER}"):
         return bool(TIME.fullmatch(name))
     steps = np.diff(_numbers(column))
+    if 0 < len(steps) < FEWEST_ROWS - 1:  # So few can be in order by chance.
+        return bool(steps[0] > 0 and len(steps) > 1 and np.allclose(steps, steps[0], rtol=0.1))
     return bool(max((steps > 0).sum(), (steps < 0).sum()) >= 0.85 * np.count_nonzero(steps))
 
 
@@ -101,7 +104,8 @@ def is_identifier(column: pd.Series) -> bool:
     values, counts = np.unique(numbers, return_counts=True)
     distinct = len(values) == len(numbers)
     if len(numbers) < FEWEST_ROWS:
-        return named and distinct
+        counting = len(numbers) > 1 and (np.diff(numbers) == 1).all()
+        return named and bool(counting or SAMPLE.match(str(column.name)))
     if distinct and (np.ptp(values) == len(values) - 1 or values[-1] > LONGEST_READING):
         return True
     return named and _is_numbering(numbers, values, counts)

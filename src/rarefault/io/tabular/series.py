@@ -26,7 +26,7 @@ def cut_into_segments(readings: Readings, request: Request) -> Dataset:
     if not (request.channels or request.channel):
         outages = pd.DataFrame(np.isnan(values), rows.index, names)
         dead = _dead_channels(outages, rows.get("label"), selection.matching(names, request.use))
-        left_out |= {n: f"it has no reading in {outages[n].mean():.0%} of the rows" for n in dead}
+        left_out |= {n: f"It has no reading in {outages[n].mean():.0%} of the rows." for n in dead}
         values = values[:, [name not in dead for name in names]]
         names = [name for name in names if name not in dead]
     missing = np.isnan(values)

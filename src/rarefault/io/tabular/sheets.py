@@ -79,16 +79,22 @@ def _delimited(path: Path, as_text: bool, encoding: str | None) -> Iterator[Shee
     with path.open(encoding=text_encoding(path, encoding)) as opened:
         file: TextIO = opened
         lines = _head(file)
-        if layout.are_quoted_whole(lines):
+        if layout.are_quoted_whole(lines[: layout.HEAD_ROWS]):
             file = StringIO("\n".join(",".join(row) for row in csv.reader(file)))
             lines = _head(file)
+        lines, later = lines[: layout.HEAD_ROWS], lines[layout.HEAD_ROWS :]
         separator = layout.find_separator(lines)
         rows = layout.split_lines(lines, separator)
         header = layout.find_header(rows)
         body = rows[header.start :]
         width = max(map(len, [header.names, *body]))
         names = _names(header.names, body, width)
-        decimal = decimal_mark(chain.from_iterable(body), separator)
+        if not (decimal := decimal_mark(chain.from_iterable(body), "")):
+            marked = filter(
+                re.compile(r"\d[.]\d" if separator == "," else r"\d[.,]\d").search, later
+            )
+            more = layout.split_lines(list(islice(marked, layout.HEAD_ROWS)), separator)
+            decimal = decimal_mark(chain(*body, *more), separator)
         spaced = separator == layout.SPACES
         list(islice(file if spaced else csv.reader(file, delimiter=separator), header.start))
         for block in pd.read_csv(
@@ -110,7 +116,7 @@ def _delimited(path: Path, as_text: bool, encoding: str | None) -> Iterator[Shee
 
 def _head(file: TextIO) -> list[str]:
     """The first whole lines, with the file left at its start."""
-    lines = file.readlines(2**20)[: layout.HEAD_ROWS]
+    lines = file.readlines(2**20)
     file.seek(0)
     return lines
 

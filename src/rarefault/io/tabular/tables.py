@@ -26,7 +26,7 @@ def read_table(sheet: Sheet, request: Request) -> Dataset:
     if request.columns is None:
         asset = roles.find_asset(others, request)
         kept, reasons = selection.select(
-            others, request, lambda c: "it names the machine" if c.name == asset else _objection(c)
+            others, request, lambda c: "It names the machine." if c.name == asset else _objection(c)
         )
         left_out |= reasons
         features = {name: name for name in kept}
@@ -78,16 +78,16 @@ def _objection(column: pd.Series) -> str:
     """Why a column is not a feature, or "" if it is one."""
     name, numeric = str(column.name), holds_numbers(column)
     if name.lower() in ("label", "group"):
-        return f"another column is the {name.lower()}"
+        return f"Another column is the {name.lower()}."
     if not some_values(column.drop_duplicates()):
-        return "it is empty"
+        return "It is empty."
     if REMARKS.fullmatch(name) and not numeric:
-        return "it holds remarks, which tend to give the label away"
+        return "It holds remarks, which tend to give the label away."
     if selection.is_time(column):
-        return "it holds times"
+        return "It holds times."
     if selection.is_identifier(column):
-        return "it is an identifier"
+        return "It is an identifier."
     filled = column if numeric else column[column != ""]
     if not numeric and filled.nunique() > min(MOST_CATEGORIES, max(len(filled) / 2, 3)):
-        return f"its cells, such as '{filled.iloc[0]}', are neither numbers nor a few categories"
+        return f"Its cells, such as '{filled.iloc[0]}', are neither numbers nor a few categories."
     return ""
