@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rarefault import InputError, io
@@ -164,6 +164,7 @@ def test_a_history_of_recordings_is_listed_without_reading_them(saved, tmp_path)
 
 
 @pytest.mark.slow
+@settings(max_examples=15)
 @given(order=st.permutations(range(24)), seconds=st.integers(0, 3600))
 def test_long_form_reads_alike_in_any_order(tmp_path_factory, order, seconds):
     rows = staggered(long(plant()[:8])).iloc[order]

@@ -13,7 +13,8 @@ from pandas.tseries.api import guess_datetime_format
 from rarefault.data import Dataset
 from rarefault.errors import InputError
 from rarefault.io.request import Request
-from rarefault.io.tabular.cells import CLOCK, DAY_NUMBER, mostly, parse_numbers, texts, times
+from rarefault.io.tabular.cells import CLOCK, DAY_NUMBER, mostly, parse_numbers, texts
+from rarefault.io.tabular.dates import times
 from rarefault.io.tabular.long_form import LongForm, find_long_form
 from rarefault.io.tabular.quantities import holds_numbers
 from rarefault.io.tabular.readings import timestamps

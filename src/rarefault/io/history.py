@@ -10,7 +10,7 @@ from rarefault.io.manifests import Listing, read_manifest
 from rarefault.io.request import Request
 from rarefault.io.sources import main_file
 from rarefault.io.tabular import roles
-from rarefault.io.tabular.cells import times
+from rarefault.io.tabular.dates import times
 from rarefault.io.tabular.readings import Readings, read_readings, timestamps
 from rarefault.io.tabular.sheets import Sheet, read_sheet
 from rarefault.storage.atomic import PathLike

@@ -17,7 +17,8 @@ from rarefault.io.manifests import Listing, read_manifest
 from rarefault.io.request import Request
 from rarefault.io.stacks import read_stack, read_waveform_rows
 from rarefault.io.tabular import roles, selection
-from rarefault.io.tabular.cells import parse_numbers, times
+from rarefault.io.tabular.cells import parse_numbers
+from rarefault.io.tabular.dates import times
 from rarefault.io.tabular.long_form import find_long_form
 from rarefault.io.tabular.readings import read_readings, timestamps
 from rarefault.io.tabular.series import cut_into_segments

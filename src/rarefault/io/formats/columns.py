@@ -12,7 +12,8 @@ from rarefault.io import guards
 from rarefault.io.formats.axes import all_timed_by, is_axis
 from rarefault.io.formats.channel import Channel
 from rarefault.io.request import Request
-from rarefault.io.tabular.cells import CLOCK, DATE, NUMBER_LIKE, ZONE, mostly, numbers, times
+from rarefault.io.tabular.cells import CLOCK, DATE, NUMBER_LIKE, ZONE, mostly, numbers
+from rarefault.io.tabular.dates import times
 from rarefault.io.tabular.sheets import Sheet, read_blocks
 from rarefault.signal.units import split_unit
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -34,13 +35,13 @@ def find_long_form(cells: pd.DataFrame, request: Request) -> LongForm | None:
     tag, value = (next(filter(name.fullmatch, others), None) for name in (TAG, VALUE))
     if tag and value and selection.is_code(cells[tag]):
         return LongForm(tag, value)
-    others = [n for n in others if n != tag and not selection.is_time(cells[n])]
-    numeric = [
-        n for n in others if holds_numbers(cells[n]) and not selection.is_identifier(cells[n])
-    ]
+    others = [n for n in others if n != tag]
+    measured = (n for n in others if holds_numbers(cells[n]) and not selection.is_time(cells[n]))
+    numeric = list(islice((n for n in measured if not selection.is_identifier(cells[n])), 2))
     if len(numeric) != 1:
         return None
     words = [n for n in others if not (holds_numbers(cells[n]) or roles.ASSET.fullmatch(n))]
+    words = [n for n in words if not selection.is_time(cells[n])]
     tag = next((n for n in [tag, *words] if n and _takes_turns(cells[n], n == tag)), None)
     return LongForm(tag, numeric[0]) if tag else None
 

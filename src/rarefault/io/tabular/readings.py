@@ -21,8 +21,8 @@ from rarefault.io.tabular.cells import (
     not_a_number,
     some_values,
     texts,
-    times,
 )
+from rarefault.io.tabular.dates import times
 from rarefault.io.tabular.long_form import find_long_form, marked_bad, tags_of
 from rarefault.io.tabular.quantities import (
     QUANTITY,

@@ -192,15 +192,20 @@ def _cell_text(value: Any) -> str:
 
 def _tidy(cells: pd.DataFrame, names: list[str], *, escaped: bool = False) -> pd.DataFrame:
     """Name the columns, make text of all but numbers, and drop stray spaces and empty rows."""
-    columns, used = {}, np.zeros(len(cells), bool)
-    for position, (_, column) in enumerate(cells.items()):
-        if column.dtype.kind in "iuf":
-            used |= ~np.isnan(column.to_numpy(float))
-        else:
-            column = column.astype("str").fillna("").str.strip()
-            used |= (column != "").to_numpy()
-            if escaped:
-                column = column.str.replace(ESCAPED, r"\1", regex=True)
-        columns[position] = column
-    tidy = pd.DataFrame(columns, copy=False).set_axis(names, axis=1)
+    columns, used = (
+        dict(enumerate(column for _, column in cells.items())),
+        np.zeros(len(cells), bool),
+    )
+    worded = [at for at, column in columns.items() if column.dtype.kind not in "iuf"]
+    for at in columns.keys() - worded:
+        used |= ~np.isnan(columns[at].to_numpy(float))
+    if worded:  # As one column, since each call costs more than a short column's cells do.
+        words = pd.concat([columns[at].astype("str") for at in worded], ignore_index=True)
+        words = words.fillna("").str.strip()
+        used |= (words != "").to_numpy().reshape(len(worded), len(cells)).any(axis=0)
+        if escaped and words.str.startswith("'").any():
+            words = words.str.replace(ESCAPED, r"\1", regex=True)
+        for place, at in enumerate(worded):
+            columns[at] = words.array[place * len(cells) : (place + 1) * len(cells)]
+    tidy = pd.DataFrame(columns, cells.index, copy=False).set_axis(names, axis=1)
     return tidy if used.all() else tidy[used]

@@ -8,8 +8,9 @@ import pandas as pd
 
 from rarefault import limits
 from rarefault.data.waveforms import are_waveforms
+from rarefault.errors import InputError
 from rarefault.io.request import Request
-from rarefault.io.tabular.cells import numbers, parse_numbers
+from rarefault.io.tabular.cells import not_a_number, parse_numbers
 from rarefault.io.tabular.quantities import holds_numbers
 from rarefault.io.tabular.sheets import Sheet
 
@@ -23,15 +24,23 @@ def holds_waveform_rows(sheet: Sheet, request: Request, *, labelled: bool) -> bo
         return False
     if request.kind or request.rate or not any(sheet.cells.columns):
         return labelled or len(samples) > min(len(sheet.cells), limits.CHANNELS)
-    parsed = [parse_numbers(sheet.cells.iloc[:, at], sheet.decimal)[0] for at in samples]
-    return are_waveforms(np.column_stack(parsed))
+    return are_waveforms(_parsed(sheet, samples)[0])
 
 
 def split_waveform_rows(sheet: Sheet) -> tuple[np.ndarray, pd.DataFrame]:
     """The samples (examples, samples), and the other columns."""
-    names = sheet.cells.columns[_sample_columns(sheet.cells)]
-    samples = np.column_stack([numbers(sheet.cells[name], sheet.decimal) for name in names])
-    return samples, sheet.cells.drop(columns=names)
+    positions = _sample_columns(sheet.cells)
+    samples, wrong = _parsed(sheet, positions)
+    if wrong.any():
+        row, place = np.argwhere(wrong)[0]
+        raise InputError(not_a_number(sheet.cells.iloc[:, positions[place]], row))
+    return samples, sheet.cells.drop(columns=sheet.cells.columns[positions])
+
+
+def _parsed(sheet: Sheet, positions: list[int]) -> tuple[np.ndarray, np.ndarray]:
+    cells = pd.concat([column for _, column in sheet.cells.iloc[:, positions].items()])
+    values, wrong = parse_numbers(cells.reset_index(drop=True), sheet.decimal)
+    return values.reshape(len(positions), -1).T, wrong.reshape(len(positions), -1).T
 
 
 def _sample_columns(cells: pd.DataFrame) -> list[int]:
