@@ -18,15 +18,16 @@ Result = TypeVar("Result")
 def held_out_segments(test: Dataset, most: int = SEGMENTS_A_CLASS) -> tuple[Dataset, np.ndarray]:
     """Held-out recordings cut to the length that is usually diagnosed, and their rows in `test`.
 
-    That is a second of a signal or a window of a series. Each recording gives at least one, and a
-    class no more than about `most` unless it has more recordings.
+    That is a second of a signal, ten of a current, or a window of a series. Each recording gives
+    at least one, and a class no more than about `most` unless it has more recordings.
     """
     codes = np.zeros(len(test), int) if test.labels is None else pd.factorize(test.labels)[0]
     if test.form.whole:
         rows = at_most(codes, max(most, WHOLE_EXAMPLES_A_CLASS), np.random.default_rng(0))
         return test.take(rows), rows
-    window = test.form.usual_window
-    samples = window if test.form.timed else np.fmax(test.numbers("rate"), 2 * window)
+    # Sidebands of a supply line lie too close to it to show in one second.
+    window, seconds = test.form.usual_window, 10 if test.form.periodic else 1
+    samples = window if test.form.timed else np.fmax(seconds * test.numbers("rate"), 2 * window)
     shares = np.inf if test.form.timed else np.ceil(most / np.bincount(codes)[codes])
     return segments(test, samples, shares)
 
