@@ -23,8 +23,10 @@ import rarefault
 from rarefault import io, simulate
 from rarefault.machine import FAULT_TABLE
 from rarefault.monitoring.alarms import ALARMS, ALERT, DANGER, episodes
-from rarefault.monitoring.clock import ticks
-from rarefault.monitoring.trends import trend
+from rarefault.monitoring.history import open_history
+from rarefault.monitoring.learning import BaselineRule
+from rarefault.monitoring.standing import course_of
+from rarefault.monitoring.tracks import Track, follow
 
 DATA = FOLDER.parents[1] / "shared" / "data"
 
@@ -54,7 +56,10 @@ def turbine(folder: Path) -> Iterator[Row]:
 def danger(folder: Path) -> Iterator[Row]:
     for name, baseline in (("ims", 24), ("femto", 10)):
         status = rarefault.monitor(DATA / name, folder / name, baseline=baseline)
-        outcomes = [one for _, own in status.states.groupby("asset") for one in _forecasts(own)]
+        with open_history(folder / name) as history:
+            rule = BaselineRule(baseline)
+            tracks = [follow(history, asset, rule)[0] for asset in status.assets["asset"]]
+        outcomes = [outcome for track in tracks for outcome in _forecasts(track)]
         first = status.assets.iloc[0]
         own = status.states[status.states["asset"] == first["asset"]]
         named = own["time"][own["finding"] == first["finding"]].min()
@@ -67,20 +72,15 @@ def danger(folder: Path) -> Iterator[Row]:
         }
 
 
-def _forecasts(states: pd.DataFrame) -> Iterator[str]:
+def _forecasts(track: Track) -> Iterator[str]:
     """For each time until danger that a run would have given, when danger came.
 
     That is unknown if the data ends without danger before the interval does.
     """
-    judged = states[states["score"].notna()]
-    times, scores, said = (
-        ticks(judged["time"]),
-        judged["score"].to_numpy(),
-        judged["state"].to_numpy(),
-    )
+    times, said = track.rows["time"].to_numpy(), track.rows["state"].to_numpy()
     for first, last in episodes(said):
         for row in np.flatnonzero(said[first : last + 1] == ALERT) + first:
-            if wait := trend(times[: row + 1], scores[: row + 1], row + 1 - first).until_danger:
+            if wait := course_of(track.latest, times[: row + 1], first).until_danger:
                 came = times[row:][said[row:] == DANGER] - times[row]
                 if not len(came):
                     yield "later" if times[-1] - times[row] > wait[1] else "unknown"

@@ -81,6 +81,9 @@ def command(
         lines.append(f"  {asset.asset}: {', '.join([since, *filter(None, details)])}")
     lines.append(f"States that changed: {len(status.changed)}. See {output / 'report.html'}.")
     options.show("\n".join(lines), report.plain(facts), as_json)
+    if len(noted := assets[assets["note"] != ""]):
+        first = noted.iloc[0]
+        warn(f"assets.csv has notes on {len(noted)} baselines. {first['asset']}: {first['note']}")
     if len(problems := status.states["problem"][status.states["problem"] != ""]):
         warn(f"{len(problems)} rows have a problem; see states.csv. First: {problems.iloc[0]}")
         raise Exit(1)

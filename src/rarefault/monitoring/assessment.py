@@ -23,9 +23,12 @@ class Assessment:
     reasons: np.ndarray
     problems: np.ndarray  # Why the row cannot be called normal.
     conditions: np.ndarray  # The sort of problem: stopped, bad sensor or unreadable.
+    # The part of the scores that can reach danger, where that is not all of them.
+    severities: np.ndarray | None = None
     baseline: int | None = None  # How many rows it takes, once it is complete.
     teachers: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # Those learned from.
     notes: list[str] = field(default_factory=list)  # What the user should know of the baseline.
+    suspect: bool = False  # Whether the notes say that the baseline may not be healthy.
     # The quantities behind the scores, most telling first: columns `value`, and `expected`,
     # `alert` or `danger` where there are such.
     curves: dict[str, pd.DataFrame] = field(default_factory=dict)
@@ -37,6 +40,10 @@ class Assessment:
     @property
     def after_baseline(self) -> np.ndarray:
         return np.arange(len(self.scores)) >= (self.baseline or len(self.scores))
+
+    def doubt(self, note: str) -> None:
+        self.notes.append(note)
+        self.suspect = True
 
     def flag(self, rows: np.ndarray | int, condition: str, problem: object) -> None:
         self.conditions[rows], self.problems[rows] = condition, problem

@@ -32,6 +32,10 @@ class BaselineRule:
             )
         return cls(count=count)
 
+    def vouches_for(self, start: int) -> bool:
+        """Whether the user has said that a life which begins then is healthy at first."""
+        return bool(self.count) or (self.before is not None and start < self.before)
+
     def length(self, times: np.ndarray, usable: np.ndarray, timed: bool) -> int | None:
         """How many of these rows the baseline takes, or None while it is not complete.
 

@@ -11,6 +11,7 @@ MOST_FRAMES = 512
 FEWEST_LINES = 4  # in an octave
 HIGHEST_SHARE = 0.4  # of the sampling rate, above which recorders filter
 LINES = 256  # of a sketch
+ORDERS = np.arange(384) / 16  # of a sketch of the envelope spectrum
 TINY = 1e-30
 
 

@@ -9,8 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rarefault import analysis
-from rarefault.analysis.zones import boundaries
 from rarefault.data import Dataset
 from rarefault.errors import InputError
 from rarefault.io.loading import missing_rate
@@ -19,7 +17,7 @@ from rarefault.io.request import Request
 from rarefault.io.signals import read_batches
 from rarefault.kinds import kind_of
 from rarefault.machine import Machine
-from rarefault.monitoring.assessment import BAD_SENSOR, STOPPED, UNREADABLE, sentence
+from rarefault.monitoring.assessment import STOPPED, UNREADABLE, sentence
 from rarefault.monitoring.cells import pack, to_json
 from rarefault.monitoring.levels import outline, waveform_levels
 from rarefault.signal.units import quantity, unit_factors
@@ -88,6 +86,7 @@ def _measure(path: str, facts: Mapping[str, Any]) -> Measured:
         return unreadable(str(error))
     signal, rate = data.signals[0], data.numbers("rate")[0]
     levels, sketch = waveform_levels(signal, rate) if kind.waveform else ({}, outline(signal))
+    sketches = {"spectrum" if kind.waveform else "curve": sketch}
     levels |= {
         "kind": kind.name,
         "channels": list(data.channels or [""] * len(signal)),
@@ -100,38 +99,13 @@ def _measure(path: str, facts: Mapping[str, Any]) -> Measured:
     }
     cells = measurements.iloc[0].to_dict()
     if kind.rotating:
-        levels |= _physics(measurements, data.channels)
+        from rarefault.monitoring.physics import vibration_physics
+
+        shown, sketches["envelope"] = vibration_physics(measurements, data.channels)
+        levels |= shown
     elif cells.get("stopped"):
         levels |= {"condition": STOPPED, "problem": "The machine is stopped."}
-    packed = pack({"sketch": sketch})[1]
-    return Measured(stamp, to_json(levels), kind.measure_version, packed, *pack(cells))
-
-
-def _physics(measurements: pd.DataFrame, channels: Sequence[str] | None) -> dict[str, Any]:
-    """What `analyze` would say. Whether white noise is odd is left for the baseline to tell."""
-    from rarefault.kinds.vibration.families import in_bearing
-    from rarefault.kinds.vibration.measuring import physics
-
-    ((measured, machine),) = physics(measurements)
-    coloured = replace(measured, featureless=np.zeros_like(measured.featureless))
-    found = analysis.judge(coloured, machine, channels=channels)
-    levels: dict[str, Any] = {"rpm": machine.rpm, "blank": measured.featureless}
-    strengths = analysis.strengths(measured, machine, analysis.Thresholds())
-    shown = sorted(zip(strengths, measured.families, strict=True), key=lambda pair: pair[0])
-    levels["defects"] = {
-        one.fault: round(strength, 3) for strength, one in shown if in_bearing(one)
-    }
-    if found.findings:
-        levels["finding"] = found.finding
-    # Whether the standard applies, and with which limits, only the user can say.
-    if found.zone and machine.iso_group:
-        levels |= {"velocity_rms": found.velocity_rms, "zone_limits": boundaries(machine)[1:]}
-    if found.problem:
-        condition = STOPPED if found.stopped else BAD_SENSOR
-        levels |= {"condition": condition, "problem": sentence(found.problem)}
-        if not found.stopped and measured.stuck.max() <= analysis.Thresholds().stuck:
-            levels["clipped"] = True  # Its level is still a lower bound.
-    return levels
+    return Measured(stamp, to_json(levels), kind.measure_version, pack(sketches)[1], *pack(cells))
 
 
 def _in_usual_units(data: Dataset) -> Dataset:

@@ -6,19 +6,20 @@ import numpy as np
 import pandas as pd
 
 from rarefault.kinds import kind_of
-from rarefault.monitoring.alarms import ALERT_SCORE, JUMP, ratio_score
+from rarefault.monitoring.alarms import ratio_score
 from rarefault.monitoring.assessment import STOPPED, UNREADABLE, Assessment, sentence
+from rarefault.monitoring.defects import (
+    PLAIN_ALERT,
+    check_defects,
+    check_findings,
+    has_blow,
+    short_of_danger,
+)
 from rarefault.monitoring.departures import Examiner
 from rarefault.monitoring.history import History
 from rarefault.monitoring.learning import BaselineRule
 from rarefault.monitoring.screening import Levels, screen, screen_by_baseline
-from rarefault.monitoring.vibration import (
-    LevelCheck,
-    check_defects,
-    check_zones,
-    has_blow,
-    short_of_danger,
-)
+from rarefault.monitoring.vibration import LevelCheck, check_zones
 
 CLIMBING = (
     "The level climbs during the baseline, so a fault may have begun. Only the first half of the "
@@ -41,13 +42,15 @@ def assess_recordings(
         check = LevelCheck(levels, comparable) if kind.rotating else None
         if check and len(steady := check.steady_start(teachers)) < len(teachers):
             teachers = steady
-            found.notes.append(CLIMBING)
+            found.doubt(CLIMBING)
         found.teachers = teachers
         _check_departures(found, levels, Examiner(history, kind, rows), accepted)
         if check:
             check_defects(found, levels, accepted)
             check.apply(found, accepted)
     check_zones(found, levels, accepted)
+    if not rule.vouches_for(rows["time"][0]):
+        check_findings(found, levels, accepted)
     # What the physics alone shows names an alarm that the baseline's own check has no name for.
     shown = np.array([level.get("finding", "") for level in levels], object)
     found.findings = np.where(found.findings == "", shown, found.findings)
@@ -59,7 +62,8 @@ def _check_departures(
 ) -> None:
     later = np.flatnonzero((found.problems == "") & found.after_baseline)
     departures, warnings = examiner.departures(found.teachers, later, accepted)
-    found.notes += [warnings] * bool(warnings)
+    if warnings:
+        found.doubt(warnings)
     ratios = departures["departure"].to_numpy(float)
     reasons = np.array([sentence(text) for text in departures["reason"]], object)
     failed = np.isnan(ratios)
@@ -69,5 +73,5 @@ def _check_departures(
     if examiner.kind.rotating:
         scores = short_of_danger(scores)
         blows = np.array([has_blow(levels[row]) for row in later], bool) & (findings == "")
-        scores = np.where(blows[~failed], scores.clip(max=ALERT_SCORE + JUMP / 2), scores)
+        scores = np.where(blows[~failed], scores.clip(max=PLAIN_ALERT), scores)
     found.consider(later[~failed], scores, reasons[~failed], findings[~failed])

@@ -54,7 +54,7 @@ def screen_by_baseline(found: Assessment, levels: Levels) -> np.ndarray:
     blank = np.array([levels[row]["blank"] for row in rows])
     usually = blank[taught].mean(axis=0) >= 0.5
     if usually.all():
-        found.notes.append("The baseline holds only noise or a flat line. Check the sensor.")
+        found.doubt("The baseline holds only noise or a flat line. Check the sensor.")
     signs = [(blank & ~usually, "holds only noise or a flat line")]
     if "overall" in levels[rows[0]]:
         signs.append((_far_quieter([levels[row] for row in rows], taught), "has all but died away"))

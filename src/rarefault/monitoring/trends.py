@@ -22,11 +22,11 @@ class Trend:
 
 
 def trend(times: np.ndarray, scores: np.ndarray, alarmed: int) -> Trend:
-    """The trend of the last `alarmed` scores and a few before, or else of the last quarter.
+    """The trend of the last `alarmed` scores, or else of the last quarter.
 
     The time until danger is given only if the whole of that run and its later half both rise.
     """
-    rows = max(USUAL, alarmed * 5 // 4 if alarmed else len(scores) // 4)
+    rows = max(USUAL, alarmed or len(scores) // 4)
     if len(scores) < FEWEST:
         return Trend()
     t, y = _merged(times[-rows:] - times[-1]), _merged(scores[-rows:])

@@ -5,16 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rarefault.machine import FAULT_TABLE
-from rarefault.monitoring.alarms import ALERT_SCORE, JUMP, limits_score, ratio_score
+from rarefault.monitoring.alarms import limits_score
 from rarefault.monitoring.assessment import Assessment
 from rarefault.monitoring.charts import ACCEPTED_MARGIN
 from rarefault.monitoring.level_limits import LevelHistory, Limits
 
 # Below zone C the score falls steeply, so that a steady machine in zone B can leave an alarm.
 STEEPNESS = 4
-BLOW = 6.0  # dB of one frame over the median
-GROWTH = 2.0  # of a defect's evidence, over the most that the baseline showed
 
 
 class LevelCheck:
@@ -50,6 +47,8 @@ class LevelCheck:
         worst = scores[places].argmax(axis=1)
         reasons = [self._reason(limits, *cell) for cell in zip(places, worst, strict=True)]
         found.consider(later, scores[places, worst], reasons)
+        found.severities = np.full(self.count, np.nan)
+        found.severities[later] = scores[places, worst]
         # The overall level of the channel that is worst now, and its octave if that is worse.
         leading = scores[-1].argmax()
         for column in dict.fromkeys([leading % len(self.channels), leading]):
@@ -87,40 +86,6 @@ class LevelCheck:
         )
 
 
-def has_blow(level: dict[str, Any]) -> bool:
-    """Whether a moment stands out. Such a recording must be repeated before it is an alarm."""
-    return bool(np.subtract(level["loudest"], level["overall"]).max() > BLOW)
-
-
-def short_of_danger(scores: np.ndarray) -> np.ndarray:
-    """A defect can be unmistakable while it is still small, so only its level means danger."""
-    jump = ALERT_SCORE + JUMP
-    return np.where(scores > jump, jump + 0.3 * np.tanh(scores - jump), scores)
-
-
-def check_defects(found: Assessment, levels: list[dict[str, Any]], accepted: list[slice]) -> None:
-    """A bearing defect that `analyze` would report, and of which the baseline showed far less."""
-    strengths = pd.DataFrame([level.get("defects", {}) for level in levels]).fillna(0)
-    if not len(strengths.columns):
-        return
-    values = strengths.to_numpy()
-    limits = np.tile((GROWTH * values[found.teachers].max(axis=0)).clip(min=1), (len(values), 1))
-    for run in accepted:
-        limits[run.stop :] = np.maximum(limits[run.stop :], GROWTH * values[run].max(axis=0))
-    rows = np.flatnonzero(found.after_baseline & (found.problems == ""))
-    ratios = (values / limits)[rows]
-    faults, worst = strengths.columns[ratios.argmax(axis=1)], ratios.max(axis=1)
-    reasons = [
-        f"The evidence of {FAULT_TABLE[fault].title} in the envelope spectrum is {ratio:.1f} times "
-        "its limit."
-        for fault, ratio in zip(faults, worst, strict=True)
-    ]
-    # It speaks only where the kind's baseline has not already named the defect.
-    new = found.findings[rows] == ""
-    scores = np.where(new, short_of_danger(ratio_score(worst)), np.nan)
-    found.consider(rows, scores, reasons, np.where(worst > 1, faults, ""))
-
-
 def check_zones(found: Assessment, levels: list[dict[str, Any]], accepted: list[slice]) -> None:
     """Zone C of ISO 20816-3 is an alert and zone D is danger, during the baseline too."""
     zoned = np.array(["zone_limits" in level for level in levels]) & (found.problems == "")
@@ -140,5 +105,7 @@ def check_zones(found: Assessment, levels: list[dict[str, Any]], accepted: list[
         for velocity, zone in zip(velocities, zones, strict=True)
     ]
     found.consider(rows, scores, reasons)
+    if found.severities is not None:
+        found.severities[rows] = np.fmax(found.severities[rows], scores)
     curve = pd.DataFrame({"value": velocities, "alert": alert, "danger": danger}, rows)
     found.curves["RMS velocity (mm/s), with ISO zones C and D"] = curve.reindex(range(len(levels)))

@@ -7,7 +7,7 @@ import pandas as pd
 from rarefault.monitoring.alarms import ALARMS, LEARNING, NORMAL
 from rarefault.monitoring.history import History
 from rarefault.monitoring.outcome import FleetStatus
-from rarefault.monitoring.standing import URGENCY, Standing
+from rarefault.monitoring.standing import ACTIONS, URGENCY, Standing
 from rarefault.monitoring.tracks import Track
 from rarefault.report.blocks import Badge, Block, Link, Note, Table, Tiles
 from rarefault.report.figure import Tone
@@ -45,7 +45,7 @@ class FleetReport:
         visits = [_table(assets[due], set(status.changed["asset"]))] if due.any() else []
         page = Report("Machines to visit", _headline(assets), Tiles(tiles), *visits)
         if not due.all():
-            columns = ["asset", "state", "since", "score", "trend", "last seen"]
+            columns = ["asset", "state", "since", "score", "trend", "action", "last seen"]
             others = Table(_table(assets[~due], set()).frame[columns])
             page.section(f"No visit needed: {(~due).sum()}", others, folded=bool(due.any()))
         for number, asset in enumerate(assets.itertuples()):
@@ -68,6 +68,8 @@ def _headline(assets: pd.DataFrame) -> Note:
         text += f" Begin with {first['asset']}."
     if unwatched:
         text += f" Nothing can be said of the health of {unwatched}."
+    if noted := (assets["note"] != "").sum():
+        text += f" There are notes on the baseline of {noted}."
     return Note(text, _tone(first["state"]))
 
 
@@ -98,13 +100,13 @@ def _verdict(standing: Standing) -> list[Block]:
     opening = (
         f"{'In alarm' if alarmed else standing.state.capitalize()} since {when(standing.since)}."
     )
-    parts = [opening, standing.reason, standing.problem]
+    parts = [opening, standing.reason]
     if standing.danger_in:
         parts.append(f"At this rate, danger comes {standing.danger_in} after the last data.")
     blocks: list[Block] = [Note(" ".join(filter(None, parts)), _tone(standing.state))]
-    if standing.state not in (NORMAL, LEARNING):
-        blocks.append(f"Next: {standing.action}")
-    return blocks + [Note(standing.note, "warning")] * bool(standing.note)
+    if standing.action != ACTIONS[NORMAL]:
+        blocks.append(f"Next action: {standing.action}")
+    return blocks + [Note(text, "warning") for text in (standing.problem, standing.note) if text]
 
 
 def _tone(state: str) -> Tone:
