@@ -51,6 +51,11 @@ EXPORTS = {
     "newest first": lambda wide: long(wide)[::-1],
     "other names": lambda wide: long(wide, ("Messstelle", "Zahl")),
     "staggered": lambda wide: staggered(long(wide)),
+    "a tag in capitals once": lambda wide: long(wide).assign(tag=["POWER", *long(wide)["tag"][1:]]),
+    "a spreadsheet's day numbers": lambda wide: long(wide.assign(time=45353 + wide.index / 144)),
+    "a row of totals": lambda wide: pd.concat(
+        [wide.set_index("time").reset_index(), pd.DataFrame([{"time": "Total", "oil": 9}])]
+    ),
     "jittered": lambda wide: jittered(long(wide)),
     "units and quality": lambda wide: long(wide).assign(unit=["kW", "m/s", "C"] * 120, Quality=192),
     "a column a tag, staggered": lambda wide: (

@@ -22,7 +22,7 @@ from rarefault.io.tabular.dates import times
 from rarefault.io.tabular.long_form import find_long_form
 from rarefault.io.tabular.readings import read_readings, timestamps
 from rarefault.io.tabular.series import cut_into_segments
-from rarefault.io.tabular.sheets import Sheet, read_blocks, read_sheet
+from rarefault.io.tabular.sheets import TOTALS, Sheet, read_blocks, read_sheet
 from rarefault.io.tabular.tables import read_table
 from rarefault.io.tabular.waveform_rows import holds_waveform_rows
 
@@ -113,7 +113,7 @@ def _is_series(sheet: Sheet, labels: pd.Series | None, request: Request) -> bool
         return labels is None or _labels_last(labels, tracks)
     if labels is not None and not _rows_run_on(sheet, labels, request):
         return False
-    clock = times(spelled[spelled != ""], request.date_format)
+    clock = times(spelled[~spelled.str.lower().isin(["", *TOTALS])], request.date_format)
     steps = clock.drop_duplicates().sort_values().diff().dt.total_seconds().dropna()
     steady = (steps / steps.median()).between(0.9, 1.1).mean() > 0.5
     return (

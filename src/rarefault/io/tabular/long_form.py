@@ -67,7 +67,7 @@ def marked_bad(cells: pd.DataFrame) -> np.ndarray:
 
 def tags_of(column: pd.Series, facts: pd.DataFrame) -> pd.Series:
     """Each reading's channel. T1.power and T2.power are one channel of the assets T1 and T2."""
-    tags = texts(column)
+    tags = roles.one_spelling(texts(column))
     if (tags == "").any():
         raise InputError(f"row {(tags == '').idxmax()} has no `{column.name}`. Fill or delete it.")
     if "asset" not in facts:

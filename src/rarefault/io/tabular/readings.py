@@ -54,6 +54,9 @@ def timestamps(cells: pd.DataFrame, request: Request) -> pd.Series | None:
     """The rows' times as text, from one column or from a date beside a clock time."""
     columns = [cells[name] for name in cells if selection.is_time(cells[name])]
     dated = next(filter(_is_dated, columns), None)
+    if dated is None and columns and (request.form or find_long_form(cells, request)):
+        # Such numbers under `time` could also be a recording's seconds, but not in a series.
+        dated = next((column for column in columns if mostly(column, DAY_NUMBER)), None)
     if dated is None and request.date_format:
         dated = columns[0] if columns else cells.iloc[:, 0]
     if dated is None:

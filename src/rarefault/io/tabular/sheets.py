@@ -201,7 +201,7 @@ def _tidy(cells: pd.DataFrame, names: list[str], *, escaped: bool = False) -> pd
         used |= ~np.isnan(columns[at].to_numpy(float))
     if worded:  # As one column, since each call costs more than a short column's cells do.
         words = pd.concat([columns[at].astype("str") for at in worded], ignore_index=True)
-        words = words.fillna("").str.strip()
+        words = words.fillna("").str.strip("\0").str.strip()
         used |= (words != "").to_numpy().reshape(len(worded), len(cells)).any(axis=0)
         if escaped and words.str.startswith("'").any():
             words = words.str.replace(ESCAPED, r"\1", regex=True)
