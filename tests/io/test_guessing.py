@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rarefault import InputError, io
+from rarefault import InputError, fit, io
 from rarefault.errors import RarefaultWarning
 
 pytestmark = pytest.mark.filterwarnings("ignore::rarefault.errors.RarefaultWarning")
@@ -91,18 +91,20 @@ def test_the_whole_file_shows_its_encoding(load):
 
 
 @pytest.mark.parametrize("name", ["class", "Target", "outcome"])
-def test_classes_under_another_name_are_not_taken_for_healthy_data(load, name):
+def test_classes_under_another_name_are_not_taken_for_healthy_data(load, tmp_path, name):
     rows = ROWS.rename(columns={"label": name})
-    with pytest.raises(InputError, match=f"label='{name}'"):
+    with pytest.warns(RarefaultWarning, match=f"label='{name}'"):
         load(rows)
+    with pytest.raises(InputError, match=f"label='{name}'"):
+        fit(tmp_path / "rows.csv")
     assert list(load(rows, ignore=name).table) == ["temp"]
     assert list(load(rows, label=name).labels) == list(ROWS["label"])
 
 
-def test_marks_of_anomalies_in_a_series_are_no_channel(load):
+def test_marks_of_anomalies_in_a_series_are_pointed_out(load):
     times = pd.date_range("2024-01-31", periods=60, freq="min")
     rows = ROWS[["temp"]].assign(time=times, anomaly=[0] * 50 + [1] * 10, target=[5, 6] * 30)
-    with pytest.raises(InputError, match="label='anomaly'"):
+    with pytest.warns(RarefaultWarning, match="label='anomaly'"):
         load(rows)
     assert load(rows, ignore="anomaly").channels == ("temp", "target")
 

@@ -130,6 +130,8 @@ def test_a_dead_tag_does_not_cost_the_others_their_rows(saved, form):
     assert_reads_as(data, wide.drop(columns="tag7"))
     assert data.left_out == {"tag7": "It has no reading in 33% of the rows."}
     assert list(io.load(saved(form(written)), use="tag7").lengths) == [80]
+    (batch,) = io.stream(saved(form(written)), kind="series", channels=list(wide)[:124])
+    assert (list(batch.info["problem"]), np.isnan(batch.signals[0]).sum()) == ([""], 40)
 
 
 def test_a_tag_that_is_dead_in_one_class_does_not_cost_that_class(saved):

@@ -34,7 +34,7 @@ def list_folder(folder: Path, healthy: str | None = None) -> Listing:
     if not found:
         raise InputError("the folder holds no recordings.")
     info = pd.DataFrame({"file": [path.as_posix() for path in found]})
-    levels = pd.DataFrame([path.parts[:-1] for path in found], dtype="str")
+    levels = pd.DataFrame([dict(enumerate(path.parts[:-1])) for path in found], dtype="str")
     if levels.shape[1]:
         level = _class_level(levels, healthy)
         info["label"] = one_spelling(texts(levels[level]).rename("label")).replace("", None)

@@ -7,7 +7,7 @@ import pandas as pd
 from rarefault.data import Dataset
 from rarefault.data.dataset import HEALTHY_WORDS
 from rarefault.errors import option
-from rarefault.io.request import Request
+from rarefault.io.request import Names
 from rarefault.io.tabular import selection
 
 LABEL = re.compile(
@@ -21,7 +21,7 @@ CONDITION = re.compile(r"condition|state|status|health|result|category|type", re
 MOST_CLASSES = 30
 
 
-def label_problem(data: Dataset, request: Request) -> str:
+def label_problem(data: Dataset, use: Names | None, ignore: Names | None) -> str:
     """What to tell a user whose data has no labels, but a column that seems to hold classes."""
     if data.labels is not None:
         return ""
@@ -32,7 +32,7 @@ def label_problem(data: Dataset, request: Request) -> str:
             for at, name in enumerate(data.channels or ())
             if LABEL.fullmatch(name)
         }
-    settled = selection.matching(columns, request.use) + selection.matching(columns, request.ignore)
+    settled = selection.matching(columns, use) + selection.matching(columns, ignore)
     for name, column in columns.items():
         if name not in settled and _holds_classes(name, column, timed=data.form.timed):
             return (

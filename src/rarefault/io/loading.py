@@ -69,15 +69,22 @@ def load(
                 f"{_report(found)}\nMend them, or leave them out with {option('skip_bad', True)}."
             )
         warn(f"{_report(found)}\nThey are left out.")
-    if complaint := missing_rate(data) or label_problem(data, request):
+    if complaint := missing_rate(data):
         raise InputError(f"{path}: {complaint}")
+    if doubt := label_problem(data, use, ignore):
+        warn(f"{path}: {doubt}")
     info = data.info.drop(columns=["problem", "rate_hint"], errors="ignore")
     return replace(data, info=info).with_healthy(healthy)
 
 
 def as_dataset(source: Dataset | PathLike, **reading: Any) -> Dataset:
-    """A Dataset as it is, or else what `load` reads at the path."""
-    return source if isinstance(source, Dataset) else load(source, **reading)
+    """Data to learn from: a Dataset as it is, or else what `load` reads at the path."""
+    if isinstance(source, Dataset):
+        return source
+    data = load(source, **reading)
+    if doubt := label_problem(data, reading.get("use"), reading.get("ignore")):
+        raise InputError(f"{source}: {doubt}")
+    return data
 
 
 def stream(

@@ -45,7 +45,7 @@ def inspect(path: PathLike, *, manifest: PathLike | None = None, **options: Any)
     if "group" in data.info:
         facts["groups"] = data.info["group"].nunique()
     facts["synthetic"] = int(data.synthetic.sum())
-    doubts = [loading.missing_rate(data), label_problem(data, request)]
+    doubts = [loading.missing_rate(data), label_problem(data, request.use, request.ignore)]
     facts["problems"] = loading.list_problems(found) + list(filter(None, doubts))
     facts["shortcuts"] = evaluation.shortcuts(data)
     return Inspection(_as_text(facts), facts)

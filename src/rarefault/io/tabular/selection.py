@@ -40,7 +40,8 @@ def patterns(names: Names | None) -> list[str]:
 
 def matching(names: Iterable[str], wanted: Names | None) -> list[str]:
     """The names that the user's patterns match, in the order of the patterns."""
-    names, found = list(names), []
+    names = list(names)
+    found: list[str] = []
     for pattern in [wanted] if isinstance(wanted, str) and wanted in names else patterns(wanted):
         found += [pattern] if pattern in names else filter(wildcard(pattern).fullmatch, names)
     return list(dict.fromkeys(found))

@@ -111,7 +111,8 @@ def _dead_channels(outages: pd.DataFrame, labels: pd.Series | None, kept: list[s
     outages = outages[~outages.all(axis=1)]
     classes = np.zeros(len(outages)) if labels is None else labels[outages.index].fillna("")
     shares = outages.groupby(classes).mean().max().drop(kept).sort_values(ascending=False)
-    lacking, dead = outages.sum(axis=1).to_numpy(), []
+    lacking = outages.sum(axis=1).to_numpy()
+    dead: list[str] = []
     for name, share in shares[shares > 0].items():
         count = outages.shape[1] - len(dead)
         most_rows_are_whole = (lacking == 0).mean() >= 0.5
@@ -123,7 +124,7 @@ def _dead_channels(outages: pd.DataFrame, labels: pd.Series | None, kept: list[s
 
 
 def _problem(missing: np.ndarray, channels: list[str]) -> str:
-    lacking = list(compress(channels, missing.any(axis=0)))
+    lacking = list(compress(channels, missing.sum(axis=0)))
     more = f" and {len(lacking) - MOST_NAMED} more" if len(lacking) > MOST_NAMED else ""
     named = ", ".join(lacking[:MOST_NAMED])
     return f"{len(missing)} rows have no reading of {named}{more}." if lacking else ""
