@@ -7,11 +7,7 @@ import numpy as np
 
 from rarefault.classifiers import KernelRidge, Trees
 from rarefault.data import Dataset, encode_labels
-from rarefault.data.segments import (
-    by_recording,
-    class_weights,
-    training_windows,
-)
+from rarefault.data.segments import at_most, by_recording, class_weights, sample_windows
 from rarefault.kinds.base import kind_of
 from rarefault.kinds.discriminants import RidgeDiscriminant, ShrunkDiscriminant
 from rarefault.kinds.extractor import FeatureExtractor
@@ -40,15 +36,25 @@ class FeatureRecipe(Recipe):
         self.classes_, codes = encode_labels(data.labels, len(data))
         self.extractor_ = kind_of(data.kind).fit_extractor(data)
         most = _class_limit(np.bincount(codes), self._budget(data), data.form.whole)
-        X, codes = training_windows(self.extractor_.windowing, data, codes, most, rng, overlap=0.5)
+        rows = at_most(codes, most, rng)
+        data, codes = data.take(rows), codes[rows]
+        shares = most // np.bincount(codes)[codes]
+        X, recordings = sample_windows(self.extractor_.windowing, data, shares, overlap=0.5)
+        codes = codes[recordings]
         if self.specialised:
             self.extractor_.specialise(X[codes == np.bincount(codes).argmax()], rng)
-        self.learner.fit(self._rows(X), codes, class_weights(codes), int(rng.integers(2**31)))
+        features = self._rows(X, data, recordings)
+        self.learner.fit(features, codes, class_weights(codes), int(rng.integers(2**31)))
         return self
 
     def probabilities(self, data: Dataset) -> np.ndarray:
         X, recordings = self.extractor_.windows(data)
-        return by_recording(self.learner.probabilities(self._rows(X)), recordings)
+        found = self.learner.probabilities(self._rows(X, data, recordings))
+        return by_recording(found, recordings)
+
+    def of_recordings(self, data: Dataset) -> np.ndarray:
+        """Further features, which all windows of a recording share."""
+        return np.empty((len(data), 0))
 
     def describe(self) -> str:
         return f"{self.learner.describe()} on {self.view}"
@@ -58,8 +64,9 @@ class FeatureRecipe(Recipe):
             return KERNEL_ROWS if data.form.tabular else DISCRIMINANT_WINDOWS
         return FOREST_ROWS if isinstance(self.learner, Trees) and data.form.tabular else KERNEL_ROWS
 
-    def _rows(self, X: Any) -> np.ndarray:
-        return self.extractor_.kind.view(self.view, self.extractor_, X)
+    def _rows(self, X: Any, data: Dataset, recordings: np.ndarray) -> np.ndarray:
+        rows = self.extractor_.kind.view(self.view, self.extractor_, X)
+        return np.hstack([rows, self.of_recordings(data)[recordings]])
 
 
 def _class_limit(counts: np.ndarray, budget: int, whole: bool) -> int:

@@ -17,6 +17,7 @@ TAGS = {
     "ridge-discriminant": "discriminants.RidgeDiscriminant",
     "pattern-recipe": "transient.PatternRecipe",
     "indicator-recipe": "transient.IndicatorRecipe",
+    "current-recipe": "current.CurrentRecipe",
     "table-donors": "table.donors.Donors",
     "neighbourhood": "neighbourhood.Neighbourhood",
     "neighbour-baseline": "neighbour_baseline.NeighbourBaseline",

@@ -15,9 +15,9 @@ from rarefault.kinds.current.baseline import (
     SWING,
     CurrentBaseline,
     CurrentResemblance,
-    measure_physics,
 )
 from rarefault.kinds.current.features import AMPLITUDE, SEVERITY, UNBALANCE, current_features
+from rarefault.kinds.current.physics import measure_physics, sideband_levels
 from rarefault.kinds.extractor import FeatureExtractor
 from rarefault.kinds.feature_recipe import FeatureRecipe
 from rarefault.kinds.recipe import Recipe
@@ -54,9 +54,9 @@ class Current(Kind):
 
     def recipes(self, unseen: Sequence[str], random_state: int | None) -> list[Recipe]:
         return [
-            FeatureRecipe("unbalance", KernelRidge(4, 0.1), random_state),
-            FeatureRecipe("severity", KernelRidge(4, 0.3), random_state),
-            FeatureRecipe("features", Trees(64), random_state),
+            CurrentRecipe("unbalance", KernelRidge(4, 0.1), random_state),
+            CurrentRecipe("severity", KernelRidge(4, 0.3), random_state),
+            CurrentRecipe("features", Trees(64), random_state),
         ]
 
     def measure(self, data: Dataset) -> Measurements:
@@ -82,3 +82,10 @@ class Current(Kind):
         own = cast(CurrentBaseline, baseline)
         learned = super().fit_resemblance(own.neighbours, measurements, info, codes, meanings)
         return CurrentResemblance(learned, own, list(meanings))
+
+
+class CurrentRecipe(FeatureRecipe):
+    """It adds the rotor bars' sideband, which only a whole recording can resolve."""
+
+    def of_recordings(self, data: Dataset) -> np.ndarray:
+        return sideband_levels(measure_physics(data))[:, None]

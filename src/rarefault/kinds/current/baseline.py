@@ -1,46 +1,21 @@
 """Currents against healthy ones at any load, with the findings of `analyze` always on."""
 
 from dataclasses import dataclass
-from functools import partial
-from typing import Final, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from rarefault.analysis import analyze_currents
-from rarefault.data import Dataset
 from rarefault.kinds.baseline import Baseline, Calibration, Departures, Measurements, Resemblance
 from rarefault.kinds.current.features import AMPLITUDE, DISTORTION, SEVERITY, UNBALANCE
+from rarefault.kinds.current.physics import FAULTS, sideband_levels
 from rarefault.kinds.neighbour_baseline import NeighbourBaseline
 from rarefault.kinds.spaces import Placed, ReadingSpace
-from rarefault.machine import FAULT_TABLE, Machine
+from rarefault.machine import FAULT_TABLE
 
-FAULTS: Final = ("rotor_bar", "stator")
 SUPPLY_UNBALANCE, SWING = 0.01, 0.1  # How much a ratio, and any other reading, changes by the day.
 OVERLOAD = 0.25  # In the natural logarithm of the amplitude.
 SIDEBAND_SWING = 2.0  # dB
-
-
-def measure_physics(data: Dataset) -> Measurements:
-    """For each fault, its level in dB (NaN where it does not show) and its evidence."""
-    found = []
-    for row, facts in enumerate(data.info.to_dict("records") or [{}] * len(data)):
-        machine, signal = Machine.from_facts(facts, data.machine), data.signals[row]
-        rate = float(facts.get("rate") or np.nan)
-        measure = partial(_physics, signal, rate, machine)
-        found.append(data.measured(row, ("physics", repr(rate), machine), measure))
-    return pd.DataFrame(found)
-
-
-def _physics(signal: np.ndarray, rate: float, machine: Machine) -> dict:
-    # The stator's asymmetry needs no rate, but without one no sideband can be placed.
-    analysis = analyze_currents(signal, rate if rate > 0 else signal.shape[1], machine)
-    shown = {one.fault: one for one in analysis.findings if rate > 0 or one.fault == "stator"}
-    cells = {"rpm": analysis.rpm, "rms": signal[:3].std(1), "stopped": analysis.stopped}
-    for fault in FAULTS:
-        cells[fault] = shown[fault].level if fault in shown else np.nan
-        cells[f"{fault}_evidence"] = shown[fault].reason if fault in shown else ""
-    return cells
 
 
 @dataclass
@@ -49,7 +24,6 @@ class CurrentSpace(ReadingSpace):
 
     amplitude: float = 1.0
     rate: float = np.nan
-    quiet_sideband: float = -56.0  # dB. It stands for a sideband that does not show.
 
     @classmethod
     def fit(cls, healthy: Measurements) -> Self:
@@ -76,7 +50,7 @@ class CurrentSpace(ReadingSpace):
         # A wider band holds more distortion.
         other_rate = np.abs(measurements["rate"].to_numpy(float) / self.rate - 1) > 0.01
         features[DISTORTION] = np.where(other_rate[placed.examples], np.nan, features[DISTORTION])
-        sidebands = np.fmax(measurements["rotor_bar"].to_numpy(float), self.quiet_sideband)
+        sidebands = sideband_levels(measurements)
         views = [np.column_stack([features[name] for name in self.watched])]
         return Placed([*views, sidebands[placed.examples, None]], placed.readings, placed.examples)
 
