@@ -51,8 +51,9 @@ class Transient(Kind):
             FeatureRecipe("curves", ShrunkDiscriminant(), random_state),
             # The first covers light shrinkage, so this one need not.
             FeatureRecipe("curves", RidgeDiscriminant(least_ridge=9e-5), random_state),
-            PatternRecipe("patterns", RidgeDiscriminant(), random_state, specialised=True),
-            IndicatorRecipe("features and spectra", RidgeDiscriminant(), random_state),
+            # Heavy tails, since a fault looks different in these views at another condition.
+            PatternRecipe("patterns", RidgeDiscriminant(freedom=2), random_state, specialised=True),
+            IndicatorRecipe("features and spectra", RidgeDiscriminant(freedom=2), random_state),
         ]
 
     def measure(self, data: Dataset) -> Measurements:
