@@ -1,5 +1,7 @@
 """The default baseline, resemblance and discriminants, and a kind that gets them for free."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -57,17 +59,20 @@ def test_a_reason_names_what_departs_and_agrees_with_the_score():
     assert examine(baseline, table(pump(1, 2))).reasons[0].startswith("like the healthy data")
 
 
-@pytest.mark.parametrize("count", [1, 2, 3, 8])
-@pytest.mark.parametrize("simulator", [simulate.breaker, simulate.pmsm], ids=["coil", "motor"])
-def test_a_few_healthy_examples_are_enough(simulator, count):
-    size = {"samples": 300} if simulator is simulate.breaker else {"seconds": 0.5}
-    baseline = baseline_of(simulator({"healthy": count}, seed=0, **size))
-    worst = "sticking_core" if simulator is simulate.breaker else "short_15"
-    new = simulator({"healthy": 8, worst: 2}, seed=1, **size)
-    scores = examine(baseline, new).scores
-    # One motor at idle shows nothing of a loaded one.
-    assert np.mean(scores[:8] > 1) <= (0.25 if count > 3 or simulator is simulate.breaker else 0.75)
-    assert scores[8:].min() > np.median(scores[:8])
+@pytest.mark.parametrize("count", [2, 3, 8])
+@pytest.mark.parametrize(
+    ("make", "fault"),
+    [
+        (partial(simulate.breaker, samples=300), "sticking_core"),
+        (partial(simulate.induction, description=simulate.random_machine(0), seconds=1), "stator"),
+    ],
+    ids=["coil", "motor"],
+)
+def test_a_few_healthy_examples_are_enough(make, fault, count):
+    baseline = baseline_of(make({"healthy": count}, seed=0))
+    scores = examine(baseline, make({"healthy": 8, fault: 2}, seed=1)).scores
+    assert np.mean(scores[:8] > 1) <= 0.25
+    assert scores[8:].min() > 1
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)

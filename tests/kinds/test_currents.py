@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from rarefault import Diagnoser, RarefaultWarning, simulate
+from rarefault import Diagnoser, simulate
+from rarefault.errors import RarefaultWarning
 
 STATES = {"healthy": 6, "rotor_bar": 3, "stator": 3}
 

@@ -12,7 +12,9 @@ def test_all_of_a_longer_operation_is_looked_at():
     new = simulate.breaker({"healthy": 3}, samples=400, seed=1)
     rest = np.random.default_rng(0).normal(0, 0.004, (1, 1200))
     tails = rest, rest + 2, rest + (np.arange(1200) > 1150)
-    answers = model.diagnose(replace(new, signals=list(map(np.hstack, zip(new.signals, tails, strict=False)))))
+    answers = model.diagnose(
+        replace(new, signals=list(map(np.hstack, zip(new.signals, tails, strict=False))))
+    )
     assert answers["prediction"].tolist() == ["healthy", "abnormal", "abnormal"]
     assert "after healthy operations have ended" in answers["reason"][2]
 

@@ -81,7 +81,9 @@ class Current(Kind):
     ) -> Resemblance:
         own = cast(CurrentBaseline, baseline)
         learned = super().fit_resemblance(own.neighbours, measurements, info, codes, meanings)
-        return CurrentResemblance(learned, own, list(meanings))
+        shown, members = own.findings(measurements) > 0, np.eye(len(meanings), dtype=bool)[codes]
+        always = ~(~shown.T @ members) & members.any(0)
+        return CurrentResemblance(learned, own, list(meanings), always)
 
 
 class CurrentRecipe(FeatureRecipe):

@@ -111,16 +111,21 @@ class CurrentBaseline(Baseline):
 
 @dataclass
 class CurrentResemblance(Resemblance):
-    """A class with a physical name is also whatever shows that fault."""
+    """A class with a physical name is also whatever shows that fault.
+
+    A class whose examples all show one fault is not what shows only another.
+    """
 
     learned: Resemblance
     baseline: CurrentBaseline
     meanings: list[str]
+    always_shown: np.ndarray  # (faults, classes)
 
     def of(self, measurements: Measurements) -> np.ndarray:
-        rises = self.baseline.findings(measurements)
-        shown = (rises > 0) @ np.equal.outer(FAULTS, self.meanings)
-        return np.maximum(self.learned.of(measurements), shown)
+        shown = self.baseline.findings(measurements) > 0
+        others = np.outer(shown.any(1), self.always_shown.any(0)) & ~(shown @ self.always_shown)
+        named = shown @ np.equal.outer(FAULTS, self.meanings)
+        return np.maximum(self.learned.of(measurements) * ~others, named)
 
 
 def _levels(measurements: Measurements, space: CurrentSpace) -> np.ndarray:

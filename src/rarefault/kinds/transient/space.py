@@ -50,7 +50,7 @@ class OperationSpace(FeatureSpace):
     def fit(cls, healthy: Measurements) -> Self:
         rates, curves = healthy["rate"].to_numpy(float), healthy["curve"].tolist()
         rate = float(np.nanmin(rates)) if (rates > 0).any() else None
-        steps = _steps(healthy, rate)
+        steps = healthy["block"].to_numpy(float) * _ratios(healthy, rate)
         longest = (steps * [curve.shape[1] for curve in curves]).max()
         step = float(steps.max() * np.ceil(longest / steps.max() / MOST_POINTS))
         spans = np.median([np.ptp(curve, axis=1) for curve in curves], axis=0).astype(float)
@@ -59,18 +59,21 @@ class OperationSpace(FeatureSpace):
         return cls(names, rate, step, max(int(np.ceil(longest / step - 1e-6)), 2), spans)
 
     def place(self, measurements: Measurements) -> Placed:
-        steps = _steps(measurements, self.rate)
+        ratios = _ratios(measurements, self.rate)
+        steps = measurements["block"].to_numpy(float) * ratios
         curves = np.empty((len(steps), len(self.channels), self.points))
         overruns = np.zeros(curves.shape[:2])
         for row, (curve, step) in enumerate(zip(measurements["curve"], steps, strict=True)):
             if len(curve) != len(self.channels):
                 raise InputError(f"it has {len(curve)} channels, not {len(self.channels)}.")
-            whole = _resampled(curve, self.step / step, self.points)
+            # A sample stands for the time on both sides of it, which is less at a higher rate.
+            whole = _resampled(curve, self.step / step, (ratios[row] - 1) / 2 / step, self.points)
             curves[row] = whole[:, : self.points]
             overruns[row] = np.ptp(whole[:, self.points - 1 :], axis=1)
         rate = self.rate and self.rate / self.step
         readings = transient_features(curves, self.channels, rate, 1 if rate else self.step)
         bands = band_levels(curves, self.spans)
+        bands[ratios != 1] = np.nan  # Another rate spreads the noise over another band.
         return Placed(
             [curves.reshape(len(steps), -1), bands, overruns], readings, np.arange(len(steps))
         )
@@ -99,10 +102,10 @@ class OperationSpace(FeatureSpace):
         return "distance from the nearest healthy operations, in their curves and spectra"
 
 
-def _steps(measurements: Measurements, rate: float | None) -> np.ndarray:
-    """How many samples at `rate` one point of each curve lasts."""
+def _ratios(measurements: Measurements, rate: float | None) -> np.ndarray:
+    """How many samples at `rate` one of each operation's own lasts."""
     ratios = np.nan_to_num((rate or np.nan) / measurements["rate"].to_numpy(float), nan=1)
-    return measurements["block"].to_numpy(float) * np.where(np.abs(ratios - 1) < 1e-3, 1, ratios)
+    return np.where(np.abs(ratios - 1) < 1e-3, 1, ratios)
 
 
 def _block_means(signal: np.ndarray, block: int) -> np.ndarray:
@@ -111,10 +114,10 @@ def _block_means(signal: np.ndarray, block: int) -> np.ndarray:
     return (sums / np.diff(starts, append=signal.shape[1])).astype(np.float32)
 
 
-def _resampled(curve: np.ndarray, width: float, fewest: int) -> np.ndarray:
-    """Means over every `width` points, and at least `fewest` of them."""
+def _resampled(curve: np.ndarray, width: float, start: float, fewest: int) -> np.ndarray:
+    """Means over every `width` points from `start`, and at least `fewest` of them."""
     length = curve.shape[1]
-    edges = np.arange(max(fewest, int(length / width)) + 1) * width
-    before = np.minimum(edges.astype(int), length - 1)
+    edges = np.arange(max(fewest, int(length / width)) + 1) * width + start
+    before = edges.astype(int).clip(0, length - 1)
     sums = curve.cumsum(1, dtype=float)[:, before] + (edges - before - 1) * curve[:, before]
     return np.diff(sums) / width
