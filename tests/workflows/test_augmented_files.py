@@ -6,7 +6,10 @@ import pytest
 
 import rarefault
 
-pytestmark = pytest.mark.filterwarnings("ignore::rarefault.errors.RarefaultWarning")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("ignore::rarefault.errors.RarefaultWarning"),
+]
 
 
 def as_text(path, **options):
@@ -99,6 +102,13 @@ def test_a_series_keeps_the_relations_of_its_channels(series, tmp_path, name):
     wind, oil, rise = np.hstack(data.take(data.synthetic).signals)
     assert len(wind) == 300 and len(set(rise)) > 100
     np.testing.assert_allclose(rise, oil - wind)
+
+
+def test_a_counter_never_falls(series, tmp_path):
+    series["energy"] = (series.wind**2 * (series.index % 50 < 25)).cumsum().round()
+    written = pd.read_csv(augmented(series, tmp_path, method="vae", steps=2, per_class=1))
+    energy = written.energy[written.synthetic]
+    assert energy.is_monotonic_increasing and energy.nunique() > 10
 
 
 @pytest.mark.parametrize(

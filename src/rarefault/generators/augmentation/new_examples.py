@@ -8,9 +8,9 @@ from rarefault import generators
 from rarefault.classifiers import squared_distances
 from rarefault.data import Dataset, Windowing
 from rarefault.errors import InputError
+from rarefault.generators.augmentation.channels import with_counters, with_relations
 from rarefault.generators.augmentation.marking import dated_after, marked
 from rarefault.generators.augmentation.plan import Augmentation, recording_batches, window_batches
-from rarefault.generators.relations.table import Relations
 from rarefault.kinds import kind_of
 from rarefault.progress import progress_bar
 from rarefault.signal.numerics import batches, channel_moments
@@ -43,7 +43,9 @@ def _generated(data: Dataset, asked: Augmentation) -> Dataset:
     continuous = asked.method == "synthesizer" and not data.form.whole and long_enough
     make = _recordings if continuous or asked.chooses_recordings else _windows
     new = Dataset.concat(make(labelled, asked, windowing))
-    return dated_after(data, _with_relations(new, measured)) if data.form.timed else new
+    if not data.form.timed:
+        return new
+    return dated_after(data, with_relations(with_counters(new, measured), measured))
 
 
 def _windows(data: Dataset, asked: Augmentation, windowing: Windowing) -> list[Dataset]:
@@ -95,19 +97,3 @@ def _learning_windows(like: Dataset) -> Windowing:
     if not like.form.rotating or usual.rate is None:
         return usual
     return Windowing.fit(like, 2 ** int(np.clip(round(np.log2(usual.rate / 5)), 10, 13)))
-
-
-def _with_relations(new: Dataset, measured: Dataset) -> Dataset:
-    """Timed rows that keep the channels' relations. One that cannot repeats the row before it."""
-    known = np.hstack(list(measured.signals)).T
-    relations = Relations.find(known, np.zeros(known.shape[1], bool))
-    if relations is None or not len(new):
-        return new
-    rows, kept = relations.imposed(np.hstack(list(new.signals)).T)
-    if not kept.any():
-        raise InputError(
-            "The new rows break a relation that holds between the measured channels. Use another "
-            "method, or leave out computed columns."
-        )
-    rows = rows[np.maximum.accumulate(np.where(kept, np.arange(len(rows)), kept.argmax()))]
-    return replace(new, signals=np.split(rows.T, np.cumsum(new.lengths)[:-1], axis=1))
