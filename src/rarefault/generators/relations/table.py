@@ -41,7 +41,7 @@ class Relations(Stored):
             ]
         )
         rules: list[Rule] = [*combinations, *computed, *ordered]
-        return cls(rules, steps, ~(X < 0).any(0)) if rules else None
+        return cls(rules, steps, np.sum(X < 0, axis=0) == 0) if rules else None
 
     def imposed(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The rows changed to keep the rules, and a mask of those in which that succeeded."""
