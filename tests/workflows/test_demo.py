@@ -1,9 +1,12 @@
 import json
+from pathlib import Path
 
 import pandas as pd
+import pytest
 
 
-def test_the_demo_diagnoses_new_bearings_and_its_commands_repeat_it(tmp_path, monkeypatch, cli):
+@pytest.mark.slow
+def test_the_demo_diagnoses_and_monitors_and_its_commands_repeat_it(tmp_path, monkeypatch, cli):
     monkeypatch.chdir(tmp_path)
     outcome = cli("demo")
     assert outcome.code == 0 and "simulated" in outcome.out
@@ -17,3 +20,10 @@ def test_the_demo_diagnoses_new_bearings_and_its_commands_repeat_it(tmp_path, mo
 
     assert cli("predict", "bearing.rarefault", "new", "-o", "again.csv").code == 0
     assert (folder / "again.csv").read_bytes() == (folder / "answers.csv").read_bytes()
+
+    fleets_page = Path("rarefault-demo", "monitoring", "report.html")
+    assert outcome.out.strip().endswith(str(fleets_page)) and (tmp_path / fleets_page).is_file()
+    assets = pd.DataFrame(json.loads((folder / "results.json").read_bytes())["fleet"]["assets"])
+    normal = assets["state"] == "normal"
+    assert normal.tolist() == assets["truth"].eq("healthy").tolist()
+    assert json.loads(cli("monitor", "plant", "-o", "monitoring", "--json").out)["changed"] == []

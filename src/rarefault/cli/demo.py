@@ -11,11 +11,13 @@ def command(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Simulate bearings, fit a diagnoser, answer new ones and write a report."""
+    """Diagnose simulated bearings, monitor a simulated plant, and write both reports."""
     results = workflows.demo(output, seed)
     lines = [
         results["conclusion"],
         f"Report: {output / 'report.html'}",
         "The data, the model and the answers are beside it.",
+        results["fleet"]["conclusion"],
+        f"The fleet's report: {output / 'monitoring' / 'report.html'}",
     ]
     options.show("\n".join(lines), results, as_json)

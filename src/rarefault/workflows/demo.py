@@ -1,4 +1,4 @@
-"""The main job from end to end, on simulated bearings."""
+"""The main jobs from end to end, on simulated machines."""
 
 from pathlib import Path
 from typing import Any
@@ -10,19 +10,25 @@ from rarefault import io, simulate
 from rarefault.data import Dataset
 from rarefault.diagnosis import Diagnoser
 from rarefault.evaluation import scores
+from rarefault.machine import FAULT_TABLE
+from rarefault.monitoring.alarms import ALARMS
 from rarefault.report import Block, Command, Matrix, Note, Report, Table, answer_evidence, plain
 from rarefault.storage.atomic import PathLike, atomic_folder
 from rarefault.workflows.fit import fit
+from rarefault.workflows.monitor import monitor
 from rarefault.workflows.predict import predict
 
 TRAINING_COUNTS = {"healthy": 8, "inner": 2, "outer": 2, "ball": 2}
 MODEL, ANSWERS = "bearing.rarefault", "answers.csv"
+ASSETS, DAYS = 10, 40
+PLANT, MONITORING = "plant", "monitoring"
 
 
 def demo(output: PathLike = "rarefault-demo", seed: int = 0) -> dict[str, Any]:
     """Simulate, fit, predict and report into `output`; return what its `results.json` holds.
 
     The new bearings are other ones than in training, at other speeds and with smaller defects.
+    Last, a simulated plant is monitored, with its own report in the folder `monitoring`.
     """
     known = simulate.bearing(TRAINING_COUNTS, rpm=1800, seed=2 * seed)
     new = simulate.bearing(6, rpm=[1450, 1650, 1950], severity=0.7, seed=2 * seed + 1)
@@ -40,13 +46,31 @@ def demo(output: PathLike = "rarefault-demo", seed: int = 0) -> dict[str, Any]:
             f"of {len(new)} new bearings right, at other speeds and with smaller defects."
         )
         results = {"simulated": True, "conclusion": conclusion, "scores": scored}
-        results |= {"model": model.facts(), "answers": answers}
+        results |= {"model": model.facts(), "answers": answers, "fleet": _monitored(folder, seed)}
         report = _opening(conclusion)
         _add_evidence(report, model, new, answers)
         report.section("All answers", *_answer_tables(answers, scored))
+        report.section("Monitoring a plant", *_fleet_blocks(results["fleet"]))
         report.section("The same steps as commands", *_commands(Path(output), model))
         report.write(folder, results)
     return plain(results)
+
+
+def _monitored(folder: Path, seed: int) -> dict[str, Any]:
+    """The visit list of a simulated plant, beside what truly became of each machine."""
+    plant = simulate.fleet(ASSETS, days=DAYS, seed=seed)
+    io.write_dataset(plant.without_labels(), folder / PLANT)
+    assets = monitor(folder / PLANT, folder / MONITORING).assets
+    last = plant.info.groupby("asset").last()
+    truth = last["label"].where(last["time"].dt.date == last["time"].max().date(), "silent")
+    assets = assets[["asset", "state", "since", "finding"]].join(truth.rename("truth"), on="asset")
+    failing, alarmed = assets["truth"].isin(FAULT_TABLE), assets["state"].isin(ALARMS)
+    conclusion = (
+        f"Over {DAYS} days of {ASSETS} simulated machines, the monitor ended with alarms on "
+        f"{(failing & alarmed).sum()} of the {failing.sum()} that fail, and on "
+        f"{(~failing & alarmed).sum()} others."
+    )
+    return {"conclusion": conclusion, "assets": assets}
 
 
 def _opening(conclusion: str) -> Report:
@@ -60,7 +84,9 @@ def _add_evidence(report: Report, model: Diagnoser, new: Dataset, answers: pd.Da
         row = int(np.argmax(new.labels == label))
         answer = answers.iloc[row]
         badge, blocks = answer_evidence(model.model_, new.take([row]), answer)
-        report.section(f"{answer['file']}, truly {label}", *blocks, badge=badge)
+        report.section(
+            f"{answer['file']}, truly {label}", *blocks, badge=badge, folded=label != "outer"
+        )
 
 
 def _answer_tables(answers: pd.DataFrame, scored: dict[str, Any]) -> list[Block]:
@@ -71,10 +97,18 @@ def _answer_tables(answers: pd.DataFrame, scored: dict[str, Any]) -> list[Block]
     ]
 
 
+def _fleet_blocks(fleet: dict[str, Any]) -> list[Block]:
+    caption = f"{MONITORING}/report.html has the visit list and the evidence."
+    return [Note(fleet["conclusion"]), Table(fleet["assets"].replace("", None), caption)]
+
+
 def _commands(folder: Path, model: Diagnoser) -> list[Block]:
     return [
         f"Run these in {folder}. For your own data, follow the form of training/recordings.csv.",
-        Command(f"rarefault fit training -o {MODEL}\nrarefault predict {MODEL} new -o {ANSWERS}"),
+        Command(
+            f"rarefault fit training -o {MODEL}\nrarefault predict {MODEL} new -o {ANSWERS}\n"
+            f"rarefault monitor {PLANT} -o {MONITORING}"
+        ),
         "The first one ends with this summary:",
         Command(model.summary()),
     ]
