@@ -91,6 +91,9 @@ def test_only_a_recording_that_was_fully_checked_is_green():
         return analysis_report([analysis], table, lambda row: empty).opening
 
     assert opening(Analysis())[0] == Note("No fault was found.", "good")
+    faint = Finding("outer", "", "slight", 0.3, "envelope", 107, 3.6, 9)
+    note = opening(Analysis(faint=(faint,)))[0]
+    assert note.tone == "plain" and "outer-race defect" in note.text
     partly = opening(Analysis(unchecked={"inner": "no orders", "outer": "no orders"}))
     assert partly[0].tone == "plain" and isinstance(partly[-1], Table)
     assert partly[-1].frame.to_numpy().tolist() == [["inner, outer", "no orders"]]

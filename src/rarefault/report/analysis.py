@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -57,17 +58,16 @@ def recording_plots(recording: Dataset, analysis: Analysis) -> list[Plot]:
 def _evidence(analysis: Analysis, load: Callable[[int], Dataset], row: int) -> Iterator[Block]:
     if analysis.problem:
         yield Note(analysis.problem, "warning")
-    elif not analysis.findings and analysis.unchecked:
-        yield Note("No fault was found, but not everything could be checked.")
     elif not analysis.findings:
-        yield Note("No fault was found.", "good")
+        gaps = " Not everything could be checked." * bool(analysis.unchecked)
+        yield Note(replace(analysis, unchecked={}).reason + gaps, _verdict(analysis).tone)
     for finding in analysis.findings:
         yield Note(finding.reason, _tone(finding), action=finding.action)
     yield Tiles(_key_figures(analysis))
     yield from recording_plots(load(row), analysis)
     if analysis.unchecked:
-        gaps = pd.DataFrame(analysis.unchecked.items(), columns=["not checked", "why"])
-        yield Table(gaps.groupby("why", sort=False).agg(", ".join).reset_index().iloc[:, ::-1])
+        causes = pd.DataFrame(analysis.unchecked.items(), columns=["not checked", "why"])
+        yield Table(causes.groupby("why", sort=False).agg(", ".join).reset_index().iloc[:, ::-1])
 
 
 def _key_figures(analysis: Analysis) -> dict[str, object]:
@@ -97,7 +97,10 @@ def _overview(results: Sequence[Analysis]) -> Iterator[Block]:
             f"A fault was found in {faults.total():,} of {len(results):,} recordings.", "bad"
         )
     elif problems < len(results):
-        yield Note("No fault was found.", "plain" if problems or partly else "good")
+        yield Note(
+            "No fault was found.",
+            "good" if all(_verdict(one).tone == "good" for one in results) else "plain",
+        )
     if problems:
         yield Note(f"A problem limits what can be said of {problems:,} of them.", "warning")
     counts: dict[str, object] = {fault: Badge(n, "bad") for fault, n in faults.most_common()}
@@ -120,7 +123,10 @@ def _listing(
             "finding": _verdict(one),
             "severity": one.findings[0].severity if one.findings else None,
             "confidence": one.findings[0].confidence if one.findings else math.nan,
-            "also": ", ".join(finding.fault for finding in one.findings[1:]) or None,
+            "also": ", ".join(
+                [f.fault for f in one.findings[1:]] + [f"faint {f.fault}" for f in one.faint[:1]]
+            )
+            or None,
             "rpm": one.rpm,
             "mm/s RMS": one.velocity_rms,
             "zone": Badge(one.zone, ZONE_TONES[one.zone]) if one.zone else None,
@@ -146,7 +152,7 @@ def _varied(worst_first: list[int], results: Sequence[Analysis], places: pd.Data
 def _urgency(analysis: Analysis) -> tuple[float, ...]:
     if analysis.findings:
         return 2, *analysis.findings[0].urgency, analysis.findings[0].level
-    return bool(analysis.problem), np.nan_to_num(analysis.velocity_rms)
+    return bool(analysis.problem), bool(analysis.faint), np.nan_to_num(analysis.velocity_rms)
 
 
 def _verdict(analysis: Analysis) -> Badge:
@@ -154,7 +160,7 @@ def _verdict(analysis: Analysis) -> Badge:
         return Badge(analysis.finding, _tone(analysis.findings[0]))
     if analysis.problem:
         return Badge("stopped" if analysis.stopped else "not judged", "muted")
-    return Badge("none", "plain" if analysis.unchecked else "good")
+    return Badge("none", "plain" if analysis.unchecked or analysis.faint else "good")
 
 
 def _tone(finding: Finding) -> Tone:

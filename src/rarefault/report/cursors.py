@@ -38,8 +38,9 @@ class Cursors:
     def findings(self, plot: Plot, findings: Iterable[Finding]) -> None:
         for number, finding in enumerate(findings):
             lines, sidebands = self.places(finding)
-            tone: Tone = "bad" if number == 0 else "warning"
-            plot.cursors(finding.title, lines, tone=tone)
+            faint = finding not in self.analysis.findings
+            tone: Tone = "warning" if number or faint or finding.severity == "slight" else "bad"
+            plot.cursors("possible early " * faint + finding.title, lines, tone=tone)
             if len(sidebands):
                 plot.cursors("its sidebands", sidebands, tone=tone, minor=True)
 

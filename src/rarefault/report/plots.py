@@ -26,7 +26,6 @@ def lines(
     ylabel: str = "",
     *,
     x: Any = None,
-    marks: Named | None = None,
     dots: bool = False,
     log: bool = False,
     points: int = MOST_POINTS,
@@ -58,10 +57,7 @@ def lines(
         layout["yaxis"] |= {"type": "log", "tickformat": "~g", "nticks": 5}
     if traces and are_times(positions):
         layout["xaxis"] |= {"type": "date", "hoverformat": "%Y-%m-%d %H:%M"}
-    plot = Plot(title, traces, layout, **look)
-    for name, places in (marks or {}).items():
-        plot.cursors(name, places)
-    return plot
+    return Plot(title, traces, layout, **look)
 
 
 def spectrum(

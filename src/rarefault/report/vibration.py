@@ -30,10 +30,10 @@ def vibration_plots(recording: Dataset, analysis: Analysis) -> Iterator[Plot]:
         middle = (findings[0].start if findings else 0) + block / 2
         return Excerpt.of(recording, analysis, middle - seconds / 2, seconds)
 
-    findings = analysis.findings
+    findings = analysis.findings or analysis.faint[:1]
     near, wide = around(findings), around(findings, max(WIDE_SECONDS, 2 * block))
     channel = findings[0].channel if findings else int(near.signal.std(axis=1).argmax())
-    if analysis.problem and not findings:
+    if analysis.problem and not analysis.findings:
         yield wide.waveform(list(range(len(wide.signal)))[:MOST_WAVEFORMS])
         return
     if near.signal.shape[1] < FEWEST_SAMPLES or not np.isfinite(wide.signal).all():
