@@ -96,7 +96,7 @@ class Plot:
         """A named, shaded range of x, such as a baseline or a demodulated band."""
         place = {"yref": "paper", "y0": 0, "y1": 1, "x0": _position(start), "x1": _position(stop)}
         look = {"fillcolor": TONES[tone] + "1c", "line": {"width": 0}}
-        label = _label(name, tone) | {"textposition": "bottom right"}
+        label = _label(name, tone) | {"textposition": "middle center"}
         self.shapes.append({"type": "rect", "label": label, **place, **look})
         return self
 

@@ -20,7 +20,7 @@ from rarefault.workflows.predict import predict
 
 TRAINING_COUNTS = {"healthy": 8, "inner": 2, "outer": 2, "ball": 2}
 MODEL, ANSWERS = "bearing.rarefault", "answers.csv"
-ASSETS, DAYS = 10, 40
+ASSETS, DAYS = 9, 30
 PLANT, MONITORING = "plant", "monitoring"
 
 
@@ -46,11 +46,12 @@ def demo(output: PathLike = "rarefault-demo", seed: int = 0) -> dict[str, Any]:
             f"of {len(new)} new bearings right, at other speeds and with smaller defects."
         )
         results = {"simulated": True, "conclusion": conclusion, "scores": scored}
-        results |= {"model": model.facts(), "answers": answers, "fleet": _monitored(folder, seed)}
+        fleet = _monitored(folder, seed)
+        results |= {"model": model.facts(), "answers": answers, "fleet": fleet}
         report = _opening(conclusion)
         _add_evidence(report, model, new, answers)
         report.section("All answers", *_answer_tables(answers, scored))
-        report.section("Monitoring a plant", *_fleet_blocks(results["fleet"]))
+        report.section("Monitoring a plant", *_fleet_blocks(fleet))
         report.section("The same steps as commands", *_commands(Path(output), model))
         report.write(folder, results)
     return plain(results)
