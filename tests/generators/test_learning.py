@@ -93,7 +93,7 @@ def test_series_generators_learn_two_regimes_and_reconstruct_new_windows(method)
     assert np.mean(np.abs(gan.sample(300).mean((1, 2)) - 40) < 10) > 0.3
 
 
-@pytest.mark.parametrize("classifier", [CNN(100), ResNet(100)], ids=repr)
+@pytest.mark.parametrize("classifier", [CNN(100), CNN(100, preset="paper"), ResNet(100)], ids=repr)
 @pytest.mark.slow
 def test_window_classifiers_find_a_rare_tone(classifier):
     labels = np.r_[np.zeros(180, int), np.ones(20, int), np.arange(100) % 2]

@@ -1,6 +1,6 @@
 """A small convolutional classifier with a wide first kernel."""
 
-from typing import Final
+from typing import Any, Final
 
 import equinox as eqx
 import numpy as np
@@ -9,6 +9,8 @@ from numpy.random import Generator as Rng
 
 from rarefault import nn
 from rarefault.classifiers.neural import NeuralClassifier
+from rarefault.errors import check_choice
+from rarefault.nn.presets import PRESETS
 
 BANDS: Final = 32
 DEEP_WEIGHT = 0.2
@@ -63,15 +65,32 @@ class TwoPathBody(eqx.Module):
 
 
 class CNN(NeuralClassifier):
-    """The classifier of the CWGAN paper's comparison, on raw windows."""
+    """The classifier of the CWGAN paper's comparison, on raw windows.
 
+    `preset="paper"` is the plain CNN. The default adds band energies, which lead its answers.
+    """
+
+    preset: str
     centre_: np.ndarray
     scale_: np.ndarray
     deep_weight_: float
 
+    def __init__(
+        self,
+        steps: int | None = None,
+        balanced: bool = True,
+        random_state: Any = None,
+        preset: str = "tuned",
+    ) -> None:
+        super().__init__(steps, balanced, random_state)
+        self.preset = preset
+
     def _fit(self, X: np.ndarray, codes: np.ndarray, weights: np.ndarray, rng: Rng) -> None:
+        check_choice("preset", self.preset, PRESETS)
         self.deep_weight_ = DEEP_WEIGHT
         super()._fit(X, codes, weights, rng)
 
-    def _body(self, rng: Rng) -> TwoPathBody:
+    def _body(self, rng: Rng) -> ConvBody | TwoPathBody:
+        if self.preset == "paper":
+            return ConvBody(rng, self._channels)
         return TwoPathBody(rng, self._channels, self.deep_weight_)

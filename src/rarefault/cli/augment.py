@@ -28,6 +28,7 @@ def command(
         str | None, Option(help="For graft, the defects to simulate: inner,outer,ball,cage.")
     ] = None,
     steps: options.Steps = None,
+    preset: options.Preset = "tuned",
     checkpoint: options.Checkpoint = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
@@ -43,6 +44,7 @@ def command(
         at_rpm=at_rpm,
         unseen=options.names(unseen),
         steps=steps,
+        preset=preset,
         checkpoint=checkpoint,
         seed=seed,
         **reading,

@@ -32,6 +32,7 @@ def command(
     machine: Annotated[Path | None, Option(help="A machine description, in TOML.")] = None,
     bearing: Annotated[str | None, Option(help="A bearing number, such as 6205.")] = None,
     steps: options.Steps = None,
+    preset: options.Preset = "tuned",
     checkpoint: options.Checkpoint = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
@@ -48,6 +49,7 @@ def command(
         "random_state": seed,
         "view": view,
         "steps": steps,
+        "preset": preset,
         "machine": machine,
     }
     model = workflows.fit_model(data, output, target, chosen, bearing, checkpoint, reading)

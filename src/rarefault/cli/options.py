@@ -18,6 +18,7 @@ Target = Annotated[
 Steps = Annotated[
     int | None, Option(min=1, help="Train every network for this many steps, not its usual number.")
 ]
+Preset = Annotated[str, Option(help="The networks' settings: tuned, or paper for their papers'.")]
 Checkpoint = Annotated[
     Path | None, Option(help="A folder from which interrupted neural training resumes.")
 ]

@@ -20,7 +20,7 @@ def command(
     where: Where = None,
     runs: Annotated[int | None, Option(min=1, help="Repeats, with seeds from --seed up.")] = None,
     steps: options.Steps = None,
-    preset: Annotated[str, Option(help="The generators' settings: tuned or paper.")] = "tuned",
+    preset: options.Preset = "tuned",
     ratio: Annotated[
         list[float] | None, Option(help="cwgan: 20 means 1:20; may be repeated. [default: 2]")
     ] = None,

@@ -1,12 +1,13 @@
 """The competitors, each a set of options for `fit`."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from rarefault import adaptation, generators
 from rarefault.classifiers.registry import CLASSIFIERS, ON_WINDOWS
 from rarefault.data.forms import form_of
+from rarefault.diagnosis.choices import is_neural
 from rarefault.errors import InputError, check_choice, option
 
 Choices = str | Iterable[Any] | Mapping[str, Any]
@@ -31,11 +32,19 @@ class Candidate:
 
     @property
     def built_in(self) -> bool:
-        return all(isinstance(value, str) for value in self.options.values())
+        return all(isinstance(value, str | int) for value in self.options.values())
 
     @property
     def uses_target(self) -> bool:
         return "augment" not in self.options
+
+    @property
+    def training(self) -> dict[str, Any]:
+        return {name: self.options[name] for name in ("steps", "preset") if name in self.options}
+
+    def trained_with(self, training: dict[str, Any]) -> "Candidate":
+        """With these steps and this preset, if it has a network."""
+        return replace(self, options=self.options | training) if is_neural(**self.options) else self
 
 
 DEFAULT = Candidate("default", "default", None, {})

@@ -79,7 +79,8 @@ def _sharing(candidates: list[Candidate], split: Split) -> Callable[[Candidate],
     assessment = _assessment(split, decision)
     inner_folds = folds(split.train, seed=split.seed)
     as_rows = not any(each.options["classifier"] in ON_WINDOWS for each in candidates)
-    examples = SharedExamples(candidates[0].options["augment"], split.seed, as_rows)
+    training = {name: value for each in candidates for name, value in each.training.items()}
+    examples = SharedExamples(candidates[0].options["augment"], split.seed, as_rows, training)
     examples.of(split.train)
 
     def answer(candidate: Candidate) -> Answers:

@@ -12,15 +12,15 @@ from rarefault.diagnosis.stated import StatedRecipe
 class SharedExamples:
     """What a method makes of each training set. With `as_rows`, windows become features once."""
 
-    def __init__(self, method: Any, seed: int, as_rows: bool) -> None:
-        self.method, self.seed, self.as_rows = method, seed, as_rows
+    def __init__(self, method: Any, seed: int, as_rows: bool, training: dict[str, Any]) -> None:
+        self.method, self.seed, self.as_rows, self.training = method, seed, as_rows, training
         # Holding a training set stops its id from being used for another.
         self._made: dict[int, tuple[Dataset, StatedRecipe, Any, np.ndarray]] = {}
 
     def of(self, data: Dataset) -> tuple[StatedRecipe, Any, np.ndarray]:
         """A recipe that lacks only its classifier, and the examples with their class codes."""
         if id(data) not in self._made:
-            recipe = StatedRecipe(deepcopy(self.method), None, random_state=self.seed)
+            recipe = StatedRecipe(deepcopy(self.method), None, (), self.seed, **self.training)
             X, codes = recipe.examples(data)
             if self.as_rows and np.ndim(X) == 3:
                 X = recipe.extractor_.rows(X)

@@ -9,6 +9,7 @@ from rarefault.diagnosis.stated import WITHOUT_GENERATOR, StatedRecipe
 from rarefault.errors import InputError, check_choice, option
 from rarefault.kinds import kind_of
 from rarefault.kinds.recipe import Recipe
+from rarefault.nn.presets import training_options
 
 QUICK_GENERATORS = (*WITHOUT_GENERATOR, "oversample", "undersample", "smote", "adasyn")
 
@@ -24,10 +25,17 @@ def make_recipe(
     effort: str = "normal",
     view: str = "auto",
     steps: int | None = None,
+    preset: str = "tuned",
     has_target: bool = False,
 ) -> Recipe:
     """`augment` and `classifier` are names, or objects with `fit_resample` and with `fit`."""
     _check_names(augment, classifier, adapt, effort, view)
+    training = training_options(steps, preset)
+    if "preset" in training and effort != "thorough" and not is_neural(augment, classifier, adapt):
+        raise InputError(
+            f"{option('preset', preset)} is for a paper's network. Name one with "
+            f"{option('augment')}, {option('classifier')} or {option('adapt')}, or leave it out."
+        )
     traits = kind_of(kind)
     if unseen and not traits.simulates_faults:
         raise InputError(
@@ -44,27 +52,37 @@ def make_recipe(
                 f"{option('augment')}, {option('classifier')} or {option('unseen')}. Leave out "
                 "one or the other."
             )
-        return diagnosis.AdaptedRecipe(adapt, view, steps=steps, random_state=random_state)
+        return diagnosis.AdaptedRecipe(adapt, view, random_state=random_state, **training)
     if classifier != "auto" or augment not in ("auto", *WITHOUT_GENERATOR):
         if augment == "auto":
             own = not isinstance(classifier, str)
             balanced = own and diagnosis.own_estimators.balances_itself(classifier)
             augment = "none" if balanced else "weights"
         classifier = traits.classifier if classifier == "auto" else classifier
-        return StatedRecipe(augment, classifier, tuple(unseen), random_state, steps)
+        return StatedRecipe(augment, classifier, tuple(unseen), random_state, **training)
 
     members = traits.recipes(unseen, random_state)
     adapted: list[Recipe] = []
     if effort == "thorough":
         generator, judge = traits.generator, traits.generator_judge
-        members.append(StatedRecipe(generator, judge, tuple(unseen), random_state, steps))
+        members.append(StatedRecipe(generator, judge, tuple(unseen), random_state, **training))
         if has_target and traits.rotating and not unseen:
             adapted.append(
-                diagnosis.AdaptedRecipe("maan", view, steps=steps, random_state=random_state)
+                diagnosis.AdaptedRecipe("maan", view, random_state=random_state, **training)
             )
     if len(members) == 1:
         return members[0]
     return Ensemble(members, adapted, effort == "thorough", random_state)
+
+
+def is_neural(augment: Any = "auto", classifier: Any = "auto", adapt: str = "auto") -> bool:
+    """Whether these options of `fit` name a network."""
+    named = isinstance(augment, str) and augment in generators.METHODS
+    return (
+        (named and generators.is_neural(augment))
+        or classifier in classifiers.ON_WINDOWS
+        or adapt not in ("auto", "tca")
+    )
 
 
 def as_ensemble(recipe: Recipe, adapts: bool, random_state: int | None) -> Ensemble:

@@ -35,6 +35,7 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
     effort: "thorough" adds the neural methods to the recipes that "auto" weighs.
     false_alarms: the share of healthy examples that may be called faulty.
     steps: the training length of any network, in place of its usual one.
+    preset: "paper" gives a network the settings of its paper, in place of the tuned ones.
     kind, rate, rpm: what arrays cannot say: their kind, sampling rate in Hz and shaft speed.
     machine: a `Machine`, or the path of its description.
     healthy: the label that means healthy, unless it is a word such as "healthy" or "normal".
@@ -54,6 +55,7 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
     rpm: float | None = None
     machine: Any = None
     healthy: Any = None
+    preset: str = "tuned"
 
     def fit(self, X: Any, y: Any = None, target: Any = None) -> Self:
         """`target` is unlabelled data from the machine or load that is to be diagnosed."""

@@ -31,6 +31,7 @@ class StatedRecipe(Recipe):
     unseen: tuple[str, ...] = ()
     random_state: int | None = None
     steps: int | None = None  # Of each network's training, in place of its usual length.
+    preset: str = "tuned"
     extractor_: FeatureExtractor = fitted()
     on_windows_: bool = fitted()
     classifier_: Any = fitted()
@@ -54,7 +55,7 @@ class StatedRecipe(Recipe):
             X = self.extractor_.rows(X)
         if isinstance(self.augment, str):
             generator = generators.make(self.augment, data.kind, self.random_state)
-            return self._of_length(generator).fit_resample(X, codes)
+            return self._as_asked(generator).fit_resample(X, codes)
         return diagnosis.own_estimators.resampled(self.augment, X, codes, self.classes_)
 
     def learn(self, X: Any, codes: np.ndarray) -> Self:
@@ -65,7 +66,7 @@ class StatedRecipe(Recipe):
         weighted = self.augment == "weights"
         if isinstance(self.classifier, str):
             unfitted = classifiers.make(self.classifier, self.random_state, balanced=weighted)
-            self.classifier_ = self._of_length(unfitted).fit(rows, codes)
+            self.classifier_ = self._as_asked(unfitted).fit(rows, codes)
         elif isinstance(self.classifier, classifiers.Classifier):
             balanced = weighted or self.classifier.balanced
             self.classifier_ = (
@@ -93,9 +94,9 @@ class StatedRecipe(Recipe):
         # The networks take no empty cells, and a table's features flag where those were.
         return np.nan_to_num(rows) if self.classifier in classifiers.ON_WINDOWS else rows
 
-    def _of_length(self, estimator: Any) -> Any:
-        trains = "steps" in estimator.get_params()
-        return estimator.set_params(steps=self.steps) if trains else estimator
+    def _as_asked(self, estimator: Any) -> Any:
+        own = {"steps", "preset"} & estimator.get_params().keys()
+        return estimator.set_params(**{name: getattr(self, name) for name in own})
 
     def _generates_rows(self) -> bool:
         """Methods for tables, and other libraries' samplers, work on a signal's features."""

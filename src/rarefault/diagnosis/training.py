@@ -22,7 +22,7 @@ from rarefault.kinds.sensors import SensorCheck
 from rarefault.machine import fault_names
 
 USUAL_FALSE_ALARMS = 0.01
-RECIPE_OPTIONS = ("augment", "classifier", "adapt", "effort", "view", "steps", "random_state")
+RECIPE_OPTIONS = ("augment", "classifier", "adapt", "effort", "view", "steps", "preset")
 MOST_OF_TARGET = 600
 
 
@@ -31,7 +31,9 @@ def train(data: Dataset, target: Dataset | None, options: dict[str, Any]) -> Mod
     options = _checked(options, data, target)
     seed, unseen, rate = options["random_state"], options["unseen"], options["false_alarms"]
     chosen = {name: options[name] for name in RECIPE_OPTIONS}
-    recipe = make_recipe(data.kind, **chosen, unseen=unseen, has_target=target is not None)
+    recipe = make_recipe(
+        data.kind, **chosen, random_state=seed, unseen=unseen, has_target=target is not None
+    )
 
     schema, rng, sensors = InputSchema.fit(data), np.random.default_rng(seed), None
     given = training_data.labelled(schema.require(data)).remembering()

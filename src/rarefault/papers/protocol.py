@@ -9,6 +9,7 @@ import pandas as pd
 
 from rarefault import generators
 from rarefault.errors import InputError, check_choice
+from rarefault.nn.presets import PRESETS
 from rarefault.progress import progress_bar
 from rarefault.report import Block, Plot, Table, plots
 
@@ -32,7 +33,7 @@ class Settings:
     preset: str = "tuned"
 
     def __post_init__(self) -> None:
-        check_choice("preset", self.preset, ("tuned", "paper"))
+        check_choice("preset", self.preset, PRESETS)
         if self.runs < 1:
             raise InputError(f"There cannot be {self.runs} runs. Ask for 1 or more.")
 

@@ -21,6 +21,7 @@ def augment(
     at_rpm: float | None = None,
     unseen: Sequence[str] = (),
     steps: int | None = None,
+    preset: str = "tuned",
     checkpoint: PathLike | None = None,
     seed: int = 0,
     **reading: Any,
@@ -29,10 +30,10 @@ def augment(
 
     Each class gets `per_class` new examples, or else enough to match the largest. `seconds` is
     the length of a new recording, and `at_rpm` its shaft speed. The method `graft` simulates the
-    `unseen` bearing defects. `steps` is a neural method's training length.
+    `unseen` bearing defects. `steps` and `preset` are a neural method's.
     `reading` holds options of `rarefault.load`.
     """
-    asked = Augmentation(method, per_class, seconds, at_rpm, unseen, steps, seed)
+    asked = Augmentation(method, per_class, seconds, at_rpm, unseen, steps, seed, preset)
     given = io.as_dataset(data, **reading)
     if output is not None:
         folder = not given.form.one_file

@@ -19,6 +19,7 @@ from rarefault.diagnosis import InputSchema
 from rarefault.diagnosis.training_data import described, without_bad_recordings
 from rarefault.errors import InputError, option, warn
 from rarefault.kinds.sensors import SensorCheck
+from rarefault.nn.presets import training_options
 from rarefault.report import check_report_folder, plain
 from rarefault.report.compare import compare_report
 from rarefault.storage.atomic import PathLike, check_output
@@ -39,6 +40,8 @@ def compare(
     seed: int = 0,
     machine: Any = None,
     bearing: str | None = None,
+    steps: int | None = None,
+    preset: str = "tuned",
     jobs: int | None = None,
     scheduler: str | None = None,
     **reading: Any,
@@ -47,13 +50,14 @@ def compare(
 
     `methods` are names or objects with `fit_resample`, and `classifiers` names or scikit-learn
     classifiers; a dict gives them names. `runs` repeats all `folds` with seeds from `seed` up.
-    `machine` and `bearing` are as in `fit`, and `jobs` is all cores unless the work is short.
-    `reading` holds options of `rarefault.load`. A run into the same folder resumes.
+    `machine`, `bearing`, `steps` and `preset` are as in `fit`. `jobs` is all cores unless the work
+    is short. `reading` holds options of `rarefault.load`. A run into the same folder resumes.
     """
     if folds < 2 or runs < 1 or jobs == 0:
         raise InputError(
             "Give two or more folds, one or more runs, and a number of jobs other than 0."
         )
+    training = training_options(steps, preset)
     given = reading | {"machine": machine, "bearing": bearing, "seed": seed or None}
     command = partial(_fit_command, data, target, given)
     labelled = _labelled(described(_real(data, reading), machine, bearing), seed)
@@ -64,6 +68,7 @@ def compare(
         _check_folder(folder, sources)
 
     candidates = line_up(labelled.kind, methods, classifiers, has_target=other is not None)
+    candidates = [candidate.trained_with(training) for candidate in candidates]
     runner = Runner(folder and folder / "cells", jobs, scheduler)
     found = study(labelled, other, candidates, folds, range(seed, seed + runs), runner, command)
     splits = found.pop("splits")

@@ -29,6 +29,7 @@ def fit(
     effort: str = "normal",
     false_alarms: float | None = None,
     steps: int | None = None,
+    preset: str = "tuned",
     machine: Any = None,
     bearing: str | None = None,
     checkpoint: PathLike | None = None,
@@ -37,8 +38,8 @@ def fit(
 ) -> "Diagnoser":
     """The options are the Diagnoser's, and `reading` holds those of `load`."""
     unfitted = diagnosis.Diagnoser(
-        augment, classifier, adapt, unseen, effort, false_alarms, seed, view, steps, machine=machine
-    )
+        augment, classifier, adapt, unseen, effort, false_alarms, seed, view, steps
+    ).set_params(machine=machine, preset=preset)
     options = unfitted.get_params(deep=False)
     return unfitted.of(fit_model(data, output, target, options, bearing, checkpoint, reading))
 

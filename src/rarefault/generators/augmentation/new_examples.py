@@ -53,8 +53,7 @@ def _windows(data: Dataset, asked: Augmentation, windowing: Windowing) -> list[D
     planned, measured = window_batches(data, asked, windowing), data.take(~data.synthetic)
     X, recording_index = windowing.cut(measured, keep_offset=True)
     y = None if measured.labels is None else measured.labels[recording_index]
-    options = {"steps": asked.steps} if asked.steps else {}
-    generator = generators.make(asked.method, data.kind, asked.seed, **options).fit(X, y)
+    generator = generators.make(asked.method, data.kind, asked.seed, **asked.training).fit(X, y)
     rate, parts = {"rate": windowing.rate} if windowing.rate else {}, []
     for batch in planned:
         made = generator.sample(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from rarefault import generators, limits
 from rarefault.data import Dataset, Windowing
 from rarefault.errors import InputError, check_choice, option
 from rarefault.generators.augmentation.marking import INHERITED, SAME_SPEED
+from rarefault.nn.presets import training_options
 
 METHODS = [*(name for name in generators.METHODS if name != "undersample"), "graft"]
 BALANCED = 0.9  # The smallest class's share of the largest.
@@ -27,6 +29,7 @@ class Augmentation:
     unseen: Sequence[str]
     steps: int | None
     seed: int
+    preset: str = "tuned"
 
     def __post_init__(self) -> None:
         check_choice("method", self.method, METHODS)
@@ -38,8 +41,9 @@ class Augmentation:
                 f"{option('method', 'graft')} and {option('unseen')} go together. The second names "
                 "the faults to simulate, such as inner and outer."
             )
-        if self.steps and (self.unseen or not generators.is_neural(self.method)):
-            raise InputError(f"{self.method} trains no network. Leave out {option('steps')}.")
+        if self.training and (self.unseen or not generators.is_neural(self.method)):
+            given = " and ".join(map(option, self.training))
+            raise InputError(f"{self.method} trains no network. Leave out {given}.")
         if self.unseen and self.per_class:
             _check_recordings(self.per_class * len(self.unseen))
         if self.method != "synthesizer" and self.chooses_recordings:
@@ -47,6 +51,10 @@ class Augmentation:
                 f"{self.method} cannot choose a length or a speed. Leave out {option('seconds')} "
                 f"and {option('at_rpm')}, or use {option('method', 'synthesizer')}."
             )
+
+    @property
+    def training(self) -> dict[str, Any]:
+        return training_options(self.steps, self.preset)
 
     @property
     def chooses_recordings(self) -> bool:

@@ -42,7 +42,7 @@ CONVERSIONS = {
         adjust=_detector,
     ),
     "diagnosis.Ensemble": Conversion("ensemble", {"smoothing": 1e-3}),
-    "diagnosis.PlainRecipe": Conversion("stated-recipe", renamed=_EXTRACTOR),
+    "diagnosis.PlainRecipe": Conversion("stated-recipe", {"preset": "tuned"}, _EXTRACTOR),
     "diagnosis.AdaptedRecipe": Conversion(
         "adapted-recipe", {"windows_an_answer": 32}, adjust=verdict_as_data
     ),

@@ -69,7 +69,9 @@ CONVERSIONS = {
     "adaptation.MAAN": _adapter("maan"),
     "adaptation.TCA": _adapter("tca", standardiser_=None),
     "classifiers.LightGBM": _classifier("lightgbm"),
-    "classifiers.CNN": _classifier("cnn", deep_weight_=0.2),
+    "classifiers.CNN": Conversion(
+        "cnn", {"preset": "tuned"}, adjust=_fitted(column_names_=None, deep_weight_=0.2)
+    ),
     "classifiers.ELM": _classifier("elm", logit_scale_=5),
     "classifiers.Forest": _classifier("forest"),
     "classifiers.CautiousKernel": Conversion(
