@@ -3,7 +3,6 @@
 from typing import Final, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from rarefault.analysis.block import Block
 from rarefault.analysis.records import UNLOCKED, FamilyLevel
@@ -129,6 +128,6 @@ def _maybe_locked(block: Block, comb: Comb, sidebands: int) -> bool:
     return bool(signature.sidebands and not sidebands and from_harmonic < min(from_own, error))
 
 
-def _sidebands(orders: ArrayLike, spacings: ArrayLike) -> np.ndarray:
+def _sidebands(orders: np.ndarray | float, spacings: np.ndarray | float) -> np.ndarray:
     """The nearest on each side of the first two harmonics, as (4, orders)."""
-    return np.outer([1, 1, 2, 2], orders) + np.outer([-1, 1, -1, 1], spacings)
+    return np.array([[1], [1], [2], [2]]) * orders + np.array([[-1], [1], [-1], [1]]) * spacings

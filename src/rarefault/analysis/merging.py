@@ -73,7 +73,7 @@ def _best_families(blocks: list[Measurement]) -> tuple[FamilyLevel, ...]:
 
 def _profile(blocks: list[Measurement]) -> np.ndarray:
     known = [
-        (number + np.linspace(0, 1, len(speeds) + 2)[1:-1], speeds)
+        np.array([number + np.linspace(0, 1, len(speeds) + 2)[1:-1], speeds])
         for number, block in enumerate(blocks)
         if np.isfinite(speeds := block.speeds[1:-1] if len(block.speeds) else [block.rpm]).all()
     ]

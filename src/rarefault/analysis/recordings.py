@@ -15,10 +15,12 @@ from rarefault.analysis.thresholds import Thresholds
 from rarefault.data import Dataset, form_of
 from rarefault.errors import InputError, option
 from rarefault.machine import Machine
+from rarefault.machine.kinematics import ORDERS
 from rarefault.signal.integration import MOTIONS
 from rarefault.signal.tacho import TachoError
 from rarefault.signal.units import quantity
 
+PHASES: Final = 3
 TACHO_NAME: Final = re.compile(r"tach(o|ometer)?|key ?phasor", re.IGNORECASE)
 
 
@@ -136,11 +138,14 @@ class Analyst:
 def _kind(data: Dataset, facts: dict[Any, Any], channels: Channels) -> str:
     """A `supply` column suggests currents, but a motor's vibration may state its supply too."""
     measures = quantity(channels.units[0])
-    by_unit = "vibration" if measures in MOTIONS else "current" if measures == "current" else ""
-    kind = _text(facts, "kind").lower() or by_unit or data.kind
-    if not (form_of(kind).rotating or form_of(kind).periodic):
-        raise InputError(f"its kind is {kind}, and only vibration and currents can be analysed.")
-    return kind
+    if measures == "current":
+        return "current"
+    has_bearing = any(_text(facts, column) for column in ("bearing", *ORDERS))
+    if measures in MOTIONS or (has_bearing and len(channels.signal) < PHASES):
+        return "vibration"
+    if not (data.form.rotating or data.form.periodic):
+        raise InputError(f"it is a {data.kind}, and only vibration and currents can be analysed.")
+    return data.kind
 
 
 def _text(facts: dict[Any, Any], column: str) -> str:

@@ -81,4 +81,5 @@ class Measurement:
     def from_dict(cls, plain: dict[str, Any]) -> "Measurement":
         """The reverse of `to_dict`."""
         families = tuple(FamilyLevel(**family) for family in plain["families"])
-        return cls(**(plain | {"families": families}))
+        fields: dict[str, Any] = plain | {"families": families}
+        return cls(**fields)

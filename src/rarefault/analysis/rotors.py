@@ -26,7 +26,7 @@ def tone_findings(
         for signature in machine.fault_signatures()
         if signature.entry.signal == "vibration" and not (signature.impacts or signature.carrier)
     ]
-    found = []
+    found: list[Finding] = []
     for channel in np.flatnonzero(usable).tolist():
         seen = [s for s in signatures if s.entry.direction == "any" or not measured.axial[channel]]
         if measured.calibrated[channel]:

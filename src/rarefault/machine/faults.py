@@ -126,8 +126,6 @@ FAULT_TABLE: dict[str, Fault] = {
     ),
 }
 
-FAULTS = ("healthy", "inner", "outer", "ball", "cage")
-
 
 def fault_names() -> tuple[str, ...]:
     """What a manifest's `fault` may say: `healthy`, or any fault of the table."""

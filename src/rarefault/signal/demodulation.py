@@ -6,10 +6,11 @@ from typing import Final
 import numpy as np
 from scipy import fft
 
-from rarefault.signal.envelopes import band_envelopes, flattened
+from rarefault.signal.envelopes import band_envelopes
 from rarefault.signal.lines import PADDING, line_heights, noise_floor
 from rarefault.signal.numerics import centred
 from rarefault.signal.spectra import hann
+from rarefault.signal.whitening import flattened
 
 NARROWEST_BAND: Final = 24  # In orders. A band shows no modulation faster than it is wide.
 HIGHEST_ORDER: Final = 40.0

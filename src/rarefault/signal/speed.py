@@ -20,6 +20,8 @@ HARMONICS: Final = 12
 ENVELOPE_HARMONICS: Final = 2  # Higher ones are too easily a bearing's own lines.
 LEAST_HEIGHT: Final = 6.0
 ALONE_HEIGHT: Final = 10.0  # For 1x with no harmonic to confirm it.
+CLEAR_HEIGHT: Final = 40.0
+EXACT: Final = 0.0015
 MOST_PEAKS: Final = 150
 PEAK_ERROR: Final = 0.2  # In bins, of a peak that is just clear of the noise.
 MATCH: Final = 2.5  # Standard errors within which a peak lies on a harmonic.
@@ -84,9 +86,10 @@ def shaft_comb(
     alone = heights[fits[best] & (orders[best] == 1)].max(initial=0) >= ALONE_HEIGHT
     if not (alone or (np.gcd.reduce(seen) == 1 and (len(seen) > 2 or (seen <= 3).sum() == 2))):
         return None
-    return _refined(
-        bins, heights, errors, orders[best], fits[best] & (orders[best] <= 2 * seen[0]), doubtful
-    )
+    lowest = fits[best] & (orders[best] <= 2 * seen[0])
+    comb = _refined(bins, heights, errors, orders[best], lowest, doubtful)
+    # A faint line or two may be anything's, unless they fit very exactly.
+    return comb if comb.height >= CLEAR_HEIGHT or comb.error <= EXACT else None
 
 
 def peak_errors(heights: np.ndarray) -> np.ndarray:

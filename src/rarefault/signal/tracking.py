@@ -31,7 +31,8 @@ FEWEST_TURNS: Final = 12
 MOST_TURNS: Final = 512  # Beyond it the search grows too long, and the speed must be steady.
 FRAME_TURNS: Final = 9
 LARGEST_CHANGE: Final = 0.4  # Of the mean speed, each way.
-ENVELOPES: Final = 3
+ENVELOPES: Final = 2
+OVERSAMPLING: Final = 8  # After which the nearest sample will do for resampling.
 BIN_DEVIATION: Final = 0.08  # Of one bin's part in the sharpness of noise.
 SIGNIFICANT: Final = 4.0  # Deviations that tracking must gain before the speed counts as varying.
 CLEARER: Final = 1.25
@@ -97,7 +98,9 @@ def _speed_shape(view: Demodulated, mains: Sequence[float]) -> tuple[np.ndarray,
     def best(weights: np.ndarray, step: np.ndarray, reach: int, frames: int) -> np.ndarray:
         steps = np.arange(-reach, reach + 1)
         trials = weights + np.outer(steps, step)
-        return trials[(_sharpness(rows, trials, frames) + (steps == 0) * chance / 4).argmax()]
+        # Noise must not start a slope or bend the profile. A slope that is there moves freely.
+        inertia = 0 if step[0] and weights[0] else chance / 4
+        return trials[(_sharpness(rows, trials, frames) + (steps == 0) * inertia).argmax()]
 
     frames = 2 ** round(np.log2(view.turns / FRAME_TURNS))
     step = finest * frames**2
@@ -125,19 +128,19 @@ def _tracked_rows(view: Demodulated, mains: Sequence[float]) -> np.ndarray:
     modulation = view.envelopes[:, margin:-margin].var(-1)  # That of noise falls with the width.
     widths = np.tile(np.diff(view.bands)[:, 0], len(view.signal))
     chosen = np.argsort(-modulation * widths)[:ENVELOPES]
-    points = fft.next_fast_len(4 * bins, real=True)
+    points = fft.next_fast_len(2 * OVERSAMPLING * bins, real=True)
     rows = []
     for signal, floor in (
         (view.signal, view.spectrum.floor),
         (view.envelopes[chosen], view.envelope_spectra.floor[chosen]),
     ):
         floor = floor[:, : PADDING * bins : PADDING]
-        lines = fft.rfft(centred(signal))[:, : floor.shape[1]] / (signal.shape[1] * np.sqrt(floor))
+        lines = fft.rfft(centred(signal), norm="forward")[:, : floor.shape[1]] / np.sqrt(floor)
         # The mains' lines are sharp at a steady speed, whatever the shaft does.
         hum = near_mains(np.arange(lines.shape[1]), view.resolution, mains, within=2.5)
         lines[:, hum] /= np.maximum(np.abs(lines[:, hum]), 1)
         rows.append(fft.irfft(lines, points, norm="forward"))
-    return np.concatenate(rows).astype(np.float32)
+    return np.concatenate(rows)
 
 
 def _sharpness(rows: np.ndarray, trials: np.ndarray, frames: int) -> np.ndarray:
@@ -148,12 +151,11 @@ def _sharpness(rows: np.ndarray, trials: np.ndarray, frames: int) -> np.ndarray:
     points = rows.shape[1]
     speeds = _shapes(trials)
     angles = np.cumsum(speeds, axis=1) - speeds / 2 - speeds[:, :1] / 2
-    length = fft.prev_fast_len(points // 2 // frames, real=True)
+    length = fft.prev_fast_len(points // OVERSAMPLING // frames, real=True)
     even = np.linspace(0, 1, frames * length, endpoint=False)
-    places = np.array([np.interp(even, a / a[-1], (TIMES + 1) / 2 * (points - 1)) for a in angles])
-    at = places.astype(np.intp)
-    share = (places - at).astype(np.float32)
-    warped = rows.take(at, axis=1) * (1 - share) + rows.take(at + 1, axis=1) * share
+    samples = (TIMES + 1) / 2 * (points - 1) + 0.5
+    nearest = np.array([np.interp(even * a[-1], a, samples) for a in angles], np.intp)
+    warped = rows.take(nearest, axis=1)
     spectra = fft.rfft(warped.reshape(len(rows), len(trials), frames, length) * hann(length))
     power = (spectra.real**2 + spectra.imag**2).mean(2)
     pairs = power[..., :-1] + power[..., 1:]

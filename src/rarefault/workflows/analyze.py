@@ -1,9 +1,8 @@
 """Say what is wrong with machines from single recordings, with no training data."""
 
 import os
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,12 +13,8 @@ from rarefault import io
 from rarefault.analysis import Analysis, Thresholds
 from rarefault.analysis.recordings import Analyst
 from rarefault.data import Dataset
-from rarefault.errors import InputError, check_choice, option
-from rarefault.io import guards
-from rarefault.io.manifests import Listing
+from rarefault.errors import InputError, check_choice
 from rarefault.io.request import Request
-from rarefault.io.signals import read_batches
-from rarefault.io.sources import main_file, open_source
 from rarefault.io.tabular.sheets import read_blocks
 from rarefault.machine import Machine, as_machine
 from rarefault.parallel import parallel_map
@@ -28,11 +23,10 @@ from rarefault.report.analysis import analysis_report
 from rarefault.report.page import check_report_folder
 from rarefault.signal.units import quantity
 from rarefault.storage.atomic import PathLike, check_output
+from rarefault.workflows.recording_parts import Recordings
 
 FINDINGS = "findings.csv"
-RECORDINGS_A_PART = 32
-
-Source = Listing | Dataset
+PART = 16  # Recordings that a worker takes at once.
 
 
 def analyze(
@@ -69,112 +63,53 @@ def analyze(
     )
     given = (data, machine, bearing_table)
     inputs = [Path(path) for path in given if isinstance(path, str | os.PathLike)]
-    request = Request(**reading)
-    source = _opened(data, request, analyst.tacho)
-    inputs += source.paths if isinstance(source, Listing) else source.sources
+    by_name = bool(analyst.tacho or (analyst.machine and analyst.machine.sensors))
+    recordings = Recordings.open(data, Request(**reading), analyst.tacho, by_name)
+    inputs += recordings.files
     if output is not None:
         check_report_folder(output)
         check_output(Path(output, FINDINGS), inputs, replaces=_holds_findings)
 
     places, results = [], []
-    count = len(source.info)
-    parts = [_part(source, at, at + RECORDINGS_A_PART) for at in range(0, count, RECORDINGS_A_PART)]
-    work = partial(_analysed, analyst, request)
-    with progress_bar("Analysing", count) as advance:
-        for place, found in parallel_map(work, parts, jobs=jobs, scheduler=scheduler):
+    parts = [recordings.part(at, PART) for at in range(0, len(recordings), PART)]
+    work = parallel_map(partial(_analysed, analyst), parts, jobs=jobs, scheduler=scheduler)
+    with progress_bar("Analysing", len(recordings)) as advance:
+        for place, found in work:
             places.append(place)
             results += found
             advance(len(found))
-    place = pd.concat(places, ignore_index=True)
-    if all(analysis.refused for analysis in results):
-        name = f"{place['file'].iloc[0]}: " if "file" in place else ""
-        raise InputError(f"No recording can be analysed. {name}{results[0].problem}")
-    table = pd.DataFrame(map(_row, results))
-    table = place.rename(columns=lambda name: f"{name}_input" if name in table else name).join(
-        table
-    )
+    table = _table(pd.concat(places, ignore_index=True), results)
+    if output is None:
+        return table
 
-    if output is not None:
+    def read_again(row: int) -> Dataset:
+        return analyst.analysed_part(next(recordings.part(row, 1).batches()))
 
-        def recording(row: int) -> Dataset:
-            return analyst.analysed_part(
-                next(_batches(analyst, request, _part(source, row, row + 1)))
-            )
-
-        report = analysis_report(results, table, recording)
-        details = [
-            facts | _details(analysis)
-            for facts, analysis in zip(table.to_dict("records"), results, strict=True)
-        ]
-        report.write(output, {"settings": asdict(analyst.settings), "recordings": details}, inputs)
-        io.write_table(table, Path(output, FINDINGS), inputs)
+    rows = zip(table.to_dict("records"), results, strict=True)
+    figures = {
+        "settings": asdict(analyst.settings),
+        "recordings": [facts | _details(analysis) for facts, analysis in rows],
+    }
+    analysis_report(results, table, read_again).write(output, figures, inputs)
+    io.write_table(table, Path(output, FINDINGS), inputs)
     return table
 
 
-def _opened(data: Dataset | PathLike, request: Request, tacho: str | None) -> Source:
-    source: Source
-    if isinstance(data, Dataset):
-        source = data
-    else:
-        path = main_file(Path(data))
-        with guards.naming(path):
-            source = open_source(path, request)
-    if isinstance(source, Dataset):
-        if not (source.form.rotating or source.form.periodic):
-            raise InputError(
-                f"The data is a {source.kind}, and only vibration and currents can be analysed. "
-                f"If it is a recording, give {option('rate')}."
-            )
-        stated = {"rate": request.rate, "rpm": request.rpm}
-        filled = {
-            fact: source.info[fact].fillna(value) if fact in source.info else value
-            for fact, value in stated.items()
-            if value
-        }
-        return replace(source, info=source.info.assign(**filled))
-    info = source.info
-    if tacho is not None:  # It is read beside the channels that were asked for.
-        asked = info.get("channel", pd.Series(None, info.index, object)).fillna(
-            request.channel or ""
-        )
-        both = [c if not c or tacho in c.split(",") else f"{c},{tacho}" for c in asked]
-        info = info.assign(channel=both)
-    # A cluster's workers have another working folder.
-    return replace(source, info=info, paths=[path.absolute() for path in source.paths])
-
-
-def _part(source: Source, start: int, stop: int) -> Source:
-    if isinstance(source, Listing):
-        return source.part(start, stop)
-    return source.take(range(start, min(stop, len(source))))
-
-
-def _batches(analyst: Analyst, request: Request, part: Source) -> Iterator[Dataset]:
-    if isinstance(part, Dataset):
-        yield part
-        return
-    # A batch has channel names only where its recordings share them.
-    alone = (
-        analyst.tacho
-        or (analyst.machine and analyst.machine.sensors)
-        or "channel_names" in part.info
-    )
-    singles: Sequence[Listing] = (
-        [part.part(row, row + 1) for row in range(len(part.paths))] if alone else [part]
-    )
-    for listing in singles:
-        yield from read_batches(listing, request)
-
-
-def _analysed(
-    analyst: Analyst, request: Request, part: Source
-) -> tuple[pd.DataFrame, list[Analysis]]:
+def _analysed(analyst: Analyst, part: Recordings) -> tuple[pd.DataFrame, list[Analysis]]:
     places, found = [], []
-    for batch in _batches(analyst, request, part):
+    for batch in part.batches():
         places.append(io.identity(batch))
         found += analyst.analyses(batch)
         del batch  # A long recording must go before the next is read.
     return pd.concat(places), found
+
+
+def _table(places: pd.DataFrame, results: list[Analysis]) -> pd.DataFrame:
+    if all(analysis.refused for analysis in results):
+        name = f"{places['file'].iloc[0]}: " if "file" in places else ""
+        raise InputError(f"No recording can be analysed. {name}{results[0].problem}")
+    table = pd.DataFrame(map(_row, results))
+    return places.rename(columns={name: f"{name}_input" for name in table}).join(table)
 
 
 def _row(analysis: Analysis) -> dict[str, Any]:
@@ -195,7 +130,13 @@ def _row(analysis: Analysis) -> dict[str, Any]:
 
 def _details(analysis: Analysis) -> dict[str, Any]:
     findings = [vars(f) | {"reason": f.reason, "action": f.action} for f in analysis.findings]
-    return {"findings": findings, "speeds": analysis.speeds, "unchecked": analysis.unchecked}
+    faint = [vars(finding) for finding in analysis.faint]
+    return {
+        "findings": findings,
+        "faint": faint,
+        "speeds": analysis.speeds,
+        "unchecked": analysis.unchecked,
+    }
 
 
 def _holds_findings(path: Path) -> bool:
