@@ -100,6 +100,26 @@ def test_impacts_with_no_slip_at_all_are_not_whitened_away():
     assert not analysed(rig.sound + 0.01 * waviness).findings
 
 
+def test_a_long_run_up_is_followed_from_far_below_the_nominal_speed():
+    rig = Rig((700, 1800), seconds=12)
+    found = analysed(rig.sound + rig.impacts(BPFO))
+    assert faults(found) == ["outer"]
+    assert found.rpm == pytest.approx(1250, rel=0.01)
+
+
+def test_a_computed_tone_with_no_noise_has_no_bearing_defect():
+    found = analysed(np.sin(2 * np.pi * 100 * np.arange(2 * RATE) / RATE))
+    assert (faults(found), found.zone) == (["vibration"], "D")
+    assert found.velocity_rms == pytest.approx(11.04, abs=0.01)
+
+
+def test_irregular_impacts_are_mentioned():
+    rig = Rig()
+    knocks = rig.rng.normal(size=len(rig.sound)) * (rig.rng.random(len(rig.sound)) < 0.003)
+    assert "impulsive" in analysed(rig.sound + knocks).reason
+    assert "impulsive" not in analysed(rig.sound).reason
+
+
 def test_mains_buzz_near_a_fault_frequency_is_no_defect_but_is_mentioned():
     rig = Rig((1700, 1700))
     found = analysed(rig.sound + rig.impacts(100 / (1700 / 60), slip=0))

@@ -36,8 +36,11 @@ class Block:
         rpm: float,
         machine: Machine,
         tacho: np.ndarray | None = None,
+        reach: float = 1,
     ) -> "Block":
-        """`tacho` is the speed at each sample. Without it, the speed is looked for near `rpm`."""
+        """`tacho` is the speed at each sample. Without it, the speed is looked for near `rpm`,
+        or within the factor `reach` of it if it changes.
+        """
         supply = machine.motor and machine.motor.supply
         mains = (supply,) if supply else MAINS
         slipping = [s for s in machine.fault_signatures() if s.impacts and s.tolerance]
@@ -51,7 +54,7 @@ class Block:
         ]
         if tacho is None:
             view, shape, comb = follow_speed(
-                Demodulated.of(signal, rate, rpm, highest), mains, doubtful
+                Demodulated.of(signal, rate, rpm, highest), mains, doubtful, reach
             )
         else:
             view, shape = _at_tacho_speed(signal, rate, tacho, highest)

@@ -16,7 +16,8 @@ UNNAMED: Final = {
     ),
     "vibration": (
         "excess of vibration",
-        "Find the source of the largest lines in the velocity spectrum.",
+        "Find the source of the largest lines in the velocity spectrum. If it has none, and falls "
+        "steadily from its lowest frequency, check the sensor and its cable.",
     ),
 }
 
@@ -85,6 +86,7 @@ class Analysis:
     zone: str = ""  # Of ISO 20816-3, from A to D.
     unchecked: dict[str, str] = field(default_factory=dict)  # What was not checked, and why.
     faint: tuple[Finding, ...] = ()  # Clear of the noise, but sound bearings show as much.
+    impulsive: bool = False  # It has impacts, at a steady frequency or not.
     problem: str = ""  # A bad sensor or a stopped machine.
     stopped: bool = False
     refused: bool = False  # The problem is with the file or its facts, and nothing was measured.
@@ -104,6 +106,11 @@ class Analysis:
                 "measure again soon."
                 for hint in self.faint[:1]
             ]
+            if self.impulsive:
+                found.append(
+                    "But the signal is impulsive, which can mean spread-out bearing damage, dirt, "
+                    "poor lubrication or cavitation. Compare it with an earlier recording."
+                )
         causes: dict[str, list[str]] = {}
         for what, why in self.unchecked.items():
             causes.setdefault(why, []).append(what)

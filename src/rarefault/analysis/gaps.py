@@ -67,6 +67,8 @@ def unchecked(
             gaps[name] = "lines at its frequency cannot be told from the mains' or another part's"
         elif not families and measured.turns < FEWEST_TURNS:
             gaps[name] = f"the recording is shorter than {FEWEST_TURNS} turns"
+        elif not families and measured.shaft_rpm < LOWEST_ISO_RPM:
+            gaps[name] = f"velocity is not reliable below {LOWEST_ISO_RPM} rpm"
         elif not families and not (referenced or (measured.calibrated & usable).any()):
             gaps[name] = f"the unit is not known; give {option('unit')}"
         elif not families and fault.direction == "radial" and measured.axial[usable].all():

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from rarefault.analysis.findings import SEVERITIES, Analysis, Finding
-from rarefault.analysis.gaps import FEWEST_TURNS, unchecked, zone_gap
+from rarefault.analysis.gaps import FEWEST_TURNS, LOWEST_ISO_RPM, unchecked, zone_gap
 from rarefault.analysis.records import UNLOCKED, FamilyLevel, Measurement
 from rarefault.analysis.rotors import tone_findings
 from rarefault.analysis.thresholds import Thresholds, confidence
@@ -42,7 +42,7 @@ def judge(
     zone = "" if zone_gap(measured, usable) else zone_of(velocity, machine)
     # Impacts show through clipping, which would add harmonics to a tone.
     real = [
-        (strength > 1, _family_finding(family, strength, settings, zone))
+        (strength > 1, _family_finding(family, strength, settings, zone, measured.rpm > 0))
         for family, strength in zip(
             measured.families, strengths(measured, machine, settings, reference), strict=True
         )
@@ -50,7 +50,7 @@ def judge(
     ]
     findings = [finding for counts, finding in real if counts]
     faint = [finding for counts, finding in real if not counts and finding.spectrum == "envelope"]
-    if measured.turns >= FEWEST_TURNS:
+    if measured.turns >= FEWEST_TURNS and measured.shaft_rpm >= LOWEST_ISO_RPM:
         findings += tone_findings(measured, machine, settings, usable, reference)
     if zone in ("C", "D") and all(finding.severity == "slight" for finding in findings):
         findings = _with_high_vibration(findings, velocity, zone, machine)
@@ -65,6 +65,7 @@ def judge(
         if usable.any()
         else {},
         faint=tuple(sorted(faint, key=lambda f: -f.confidence)),
+        impulsive=bool(measured.kurtosis > settings.kurtosis),
         problem=problem,
         machine=machine,
     )
@@ -110,7 +111,7 @@ def _alike(first: FamilyLevel, second: FamilyLevel) -> bool:
 
 
 def _family_finding(
-    family: FamilyLevel, strength: float, settings: Thresholds, zone: str
+    family: FamilyLevel, strength: float, settings: Thresholds, zone: str, speed_seen: bool
 ) -> Finding:
     """Damage shows first in the envelope, then in the spectrum, and last in the overall level."""
     marked = family.depth >= (
@@ -121,6 +122,9 @@ def _family_finding(
     remarks = {
         "No known part has this frequency, so a bearing is the likely source.": unnamed,
         "A harmonic of the shaft or of its drive cannot be ruled out.": doubt,
+        "The speed could not be measured, so this name rests on the stated rpm.": not (
+            speed_seen or unnamed
+        ),
         "Its lines show in the plain spectrum too.": family.in_spectrum,
         f"It is clearest from {family.start:.1f} s.": family.start > 0,
     }
@@ -128,7 +132,7 @@ def _family_finding(
         family.fault,
         family.component,
         SEVERITIES[marked + advanced],
-        confidence(strength) * (0.6 if doubt else 1),
+        confidence(strength) * (0.6 if doubt else 1 if speed_seen else 0.85),
         "envelope" if family.impacts else "velocity",
         family.frequency,
         family.order,

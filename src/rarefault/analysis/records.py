@@ -66,6 +66,7 @@ class Measurement:
     tone_floors: np.ndarray  # The velocity of the noise under each.
     spectrum: np.ndarray  # The RMS in `SPECTRUM_BANDS` equal bands up to half the rate.
     envelope: np.ndarray  # At `ENVELOPE_ORDERS`, the greatest height of any band and channel.
+    kurtosis: float = math.nan  # Of the most impulsive channel, as the median over blocks.
     tones_start: float = 0.0  # Of the block with the most velocity in its tones, in seconds.
 
     @property

@@ -27,6 +27,12 @@ def clipped_share(signal: np.ndarray) -> np.ndarray:
     return (at_limits - 2) * (2 * at_limits > near) / signal.shape[1]
 
 
+def kurtosis(signal: np.ndarray) -> float:
+    """The highest of any centred channel. Gaussian noise has 3."""
+    power = signal**2
+    return float((np.vecdot(power, power) * signal.shape[1] / power.sum(1) ** 2).max())
+
+
 def is_featureless(spectrum: Lines, envelopes: Lines) -> np.ndarray:
     """Whether each channel is white noise. A machine that runs, however quietly, colours it."""
     channels, lines = spectrum.power.shape

@@ -20,6 +20,7 @@ class Thresholds:
         rise: The factor over a healthy reference from which a line counts.
         line_margin: The factor over the noise floor from which a tone counts.
         pattern_share: How much of 1x a pattern must account for, unless it is large in itself.
+        kurtosis: From which a recording with no finding is said to be impulsive.
         stuck, clipped: The shares of a recording from which a sensor is bad.
         stopped_velocity: In mm/s. Below it, and with no shaft harmonic, a machine stands still.
         stopped_share: Likewise, as a share of a reference's level.
@@ -33,6 +34,7 @@ class Thresholds:
     rise: float = 1.6
     line_margin: float = 3.0
     pattern_share: float = 0.25
+    kurtosis: float = 5.0
     stuck: float = 0.2
     clipped: float = 0.01
     stopped_velocity: float = 0.05

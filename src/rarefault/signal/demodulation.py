@@ -1,6 +1,7 @@
 """A signal's spectrum and its envelope spectra over their noise floors, computed once."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Final
 
 import numpy as np
@@ -15,6 +16,7 @@ from rarefault.signal.whitening import flattened
 NARROWEST_BAND: Final = 24  # In orders. A band shows no modulation faster than it is wide.
 HIGHEST_ORDER: Final = 40.0
 WIDEST_COMB: Final = 12.0  # In orders, above most fault frequencies.
+DITHER: Final = 3e-5  # Of the peak, which is about the last bit of 16.
 FLOOR_ORDERS: Final = 2.0
 FLOOR_BINS: Final = 48
 
@@ -57,7 +59,7 @@ class Demodulated:
         """Up to 2 % of the samples are left out, for a length whose transform is fast."""
         x = centred(np.atleast_2d(x)[:, : fft.prev_fast_len(x.shape[-1], real=True)])
         scale = np.abs(x).max(-1, keepdims=True).astype(float) + np.finfo(float).tiny
-        x = (x / scale).astype(np.float32)
+        x = (x / scale).astype(np.float32) + _dither(x.shape[1])
         turns, half = x.shape[1] / rate * rpm / 60, x.shape[1] // 2
         bins = min(max(int(highest_order * turns), FLOOR_BINS), half)
         spectrum = Lines.of(x, turns, half + 1)
@@ -73,3 +75,9 @@ class Demodulated:
     def resolution(self) -> float:
         """Hz to a bin."""
         return self.rate / self.signal.shape[1]
+
+
+@lru_cache(maxsize=2)
+def _dither(samples: int) -> np.ndarray:
+    """A noise floor for a computed signal, whose rounding errors would pass for lines."""
+    return np.random.default_rng(0).standard_normal(samples, np.float32) * np.float32(DITHER)

@@ -14,7 +14,7 @@ from rarefault.signal.spectra import checked_signal
 MAINS: Final = (50.0, 60.0)
 MAINS_DRIFT: Final = 0.002
 NAMEPLATE_ERROR: Final = 0.06  # An induction motor's slip, or a rounded figure.
-USUAL_ERROR: Final = 0.1  # A family this far from the nominal speed counts half.
+USUAL_ERROR: Final = 0.1  # A family this far from the nominal speed, or more, counts half.
 FEWEST_TURNS: Final = 6
 HARMONICS: Final = 12
 ENVELOPE_HARMONICS: Final = 2  # Higher ones are too easily a bearing's own lines.
@@ -80,7 +80,7 @@ def shaft_comb(
     tally = np.zeros((len(trials), HARMONICS + 1))
     np.maximum.at(tally, (np.arange(len(trials))[:, None], orders.clip(max=HARMONICS)), votes)
     off_nominal = (trials[:, 0] / view.turns - 1) / USUAL_ERROR
-    best = ((tally[:, 1:] / harmonics).sum(1) / (1 + off_nominal**2)).argmax()
+    best = ((tally[:, 1:] / harmonics).sum(1) / np.minimum(1 + off_nominal**2, 2)).argmax()
 
     seen = np.flatnonzero(tally[best])
     alone = heights[fits[best] & (orders[best] == 1)].max(initial=0) >= ALONE_HEIGHT

@@ -59,16 +59,24 @@ def track_speed(x: ArrayLike, rate: float, nominal: float) -> np.ndarray:
 
 
 def follow_speed(
-    view: Demodulated, mains: Sequence[float] = MAINS, doubtful: Sequence[int] = ()
+    view: Demodulated,
+    mains: Sequence[float] = MAINS,
+    doubtful: Sequence[int] = (),
+    reach: float = 1,
 ) -> tuple[Demodulated, np.ndarray, ShaftComb | None]:
-    """The view at a steady speed, the speed's profile over its mean, and the shaft's harmonics."""
+    """The view at a steady speed, the speed's profile over its mean, and the shaft's harmonics.
+
+    `reach` is the factor by which a changing speed may lie below the nominal one. Machines
+    seldom run far above it, so that way it is the fourth root.
+    """
     low, high = 1 - NAMEPLATE_ERROR, 1 + NAMEPLATE_ERROR
     comb = shaft_comb(view, low, high, mains, doubtful)
     if FEWEST_TURNS <= view.turns <= MOST_TURNS:
         shape, gain = _speed_shape(view, mains)
         if np.ptp(shape) > 0:
             tracked = at_steady_speed(view, shape)
-            clearer = shaft_comb(tracked, low / shape.max(), high / shape.min(), mains, doubtful)
+            span = low / shape.max() / reach, high / shape.min() * reach**0.25
+            clearer = shaft_comb(tracked, *span, mains, doubtful)
             # A few lines gain little sharpness in all, but then the shaft's own must rise.
             risen = clearer and clearer.height > CLEARER * (comb.height if comb else ALONE_HEIGHT)
             if gain > SIGNIFICANT or risen:
