@@ -140,6 +140,7 @@ def test_the_envelope_view_names_what_it_lacks(rigs):
 
 
 @pytest.mark.parametrize("kept", [True, False])
+@pytest.mark.slow
 def test_a_blend_keeps_an_adapted_recipe_only_if_it_seems_harmless(rigs, monkeypatch, kept):
     monkeypatch.setattr(adaptation, "judge", lambda *evidence: Verdict(True, kept, ""))
     blend = Ensemble([VibrationRecipe(random_state=0)], [AdaptedRecipe("tca")], random_state=0)

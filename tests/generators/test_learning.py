@@ -5,10 +5,9 @@ import pandas as pd
 import pytest
 from imblearn.over_sampling import SMOTE as ReferenceSMOTE
 from scipy.stats import ks_2samp, kurtosis
-from sklearn.decomposition import PCA
 
 import rarefault
-from rarefault import generators
+from rarefault import generators, nn
 from rarefault.classifiers import CNN, ResNet
 
 RNG = np.random.default_rng
@@ -81,9 +80,12 @@ def test_series_generators_learn_two_regimes_and_reconstruct_new_windows(method)
     levels = RNG(0).choice([20.0, 60.0], (300, 1, 1))
     X = levels + RNG(1).standard_normal((300, 2, 24)).cumsum(2) / 2
     gan = method(1500, random_state=0).fit(X[:200])
-    pca, new = PCA(gan.code_size).fit(X[:200].reshape(200, -1)), X[200:].reshape(100, -1)
-    best_linear = np.square(pca.inverse_transform(pca.transform(new)) - new).mean()
-    assert np.square(gan.reconstruct(X[200:]) - X[200:]).mean() < 2 * best_linear
+    new, network = X[200:], gan._network()
+    rows = gan.transform_.forward(new, RNG(0))
+    guess = nn.apply(network.decode, np.ones((100, 1)), network.first_guess(rows))
+    unsearched = np.square(gan.transform_.inverse(guess) - new).mean()
+    error = np.square(gan.reconstruct(new) - new).mean()
+    assert error < 0.3 * new.var(axis=2).mean() < unsearched
 
     made = gan.sample(300).mean((1, 2))
     assert np.mean(np.abs(made - 40) < 10) < 0.2

@@ -120,6 +120,7 @@ def test_one_row_among_a_thousand_gives_varied_rows_around_it():
 
 
 @pytest.mark.parametrize("kind", ["vibration", "current", "transient", "series"])
+@pytest.mark.slow
 def test_the_kind_is_told_from_the_array_and_survives_saving(examples, kind, tmp_path):
     model = Synthesizer(random_state=0).fit(examples[kind])
     assert model.kind_ == kind
@@ -195,6 +196,7 @@ def test_transients_keep_sharp_edges_directions_and_noise(count):
     assert cdist(made, X[:, 0]).min() > 0
 
 
+@pytest.mark.slow
 def test_a_long_series_is_continuous_and_keeps_its_channels_related(examples):
     X = examples["series"]
     made = Synthesizer("series", 0).fit(X).sample_recordings(1, 4000)[0]

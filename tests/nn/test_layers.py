@@ -44,6 +44,7 @@ def derivatives(function, x, kernel, stride):
     ("ours", "theirs", "channels"),
     [(convolve, lax_convolve, 2), (convolve_transposed, lax_transposed, 3)],
 )
+@pytest.mark.slow
 def test_convolutions_equal_lax(ours, theirs, channels, samples, width, stride, quick_compiling):
     rng = np.random.default_rng(0)
     x = rng.standard_normal((2, samples, channels), "f")
@@ -76,12 +77,14 @@ def test_gradient_reversal_keeps_values_and_turns_gradients():
     assert (value, slope) == pytest.approx((9.0, -1.5))
 
 
+@pytest.mark.slow
 def test_gradient_penalty_measures_the_slope_from_one():
     real, fake, mix = jnp.ones((4, 2)), jnp.zeros((4, 2)), jnp.full(4, 0.3)
     penalty = nn.losses.gradient_penalty(lambda x: x @ jnp.array([3.0, 4.0]), real, fake, mix)
     assert penalty == pytest.approx((5 - 1) ** 2)
 
 
+@pytest.mark.slow
 def test_discrepancy_sees_a_shift_and_a_collapse():
     first, second = np.random.default_rng(0).standard_normal((2, 200, 3), "f")
     assert abs(nn.losses.mean_discrepancy(first, second)) < 0.02
@@ -91,6 +94,7 @@ def test_discrepancy_sees_a_shift_and_a_collapse():
 
 @pytest.mark.parametrize("body", [TwoPathBody, ResNetBody])
 @pytest.mark.parametrize("samples", [64, 101])
+@pytest.mark.slow
 def test_a_classifier_s_body_computes_the_same_in_numpy_as_compiled(body, samples, quick_compiling):
     rng = np.random.default_rng(0)
     network, x = body(rng, 2), rng.normal(size=(16, samples, 2)).astype(np.float32)

@@ -75,6 +75,7 @@ def summary(results, *keys):
     return pd.DataFrame(results["summary"]).set_index(list(keys))
 
 
+@pytest.mark.slow
 def test_caae_gives_both_tables_over_seeds(tmp_path, monkeypatch):
     monkeypatch.setattr(caae, "ELM_SETTINGS", caae.ELM_SETTINGS[:2])
     monkeypatch.setattr(caae, "CLASSIFIERS", ("elm", "svm"))
@@ -101,6 +102,7 @@ def test_cwgan_scores_every_method_at_every_ratio(tmp_path, monkeypatch):
     assert distances["real"] < distances["cwgan"]
 
 
+@pytest.mark.slow
 def test_lscgan_shows_a_collapsed_generator_by_its_spread(tmp_path, cli):
     outcome = cli("reproduce", "lscgan", "-o", tmp_path)
     assert outcome.code == 0 and outcome.out.startswith("On simulated data")
@@ -119,6 +121,7 @@ def test_ldcgan_scores_three_channels_beside_pca(tmp_path):
     assert gaps["training"] < gaps["ldcgan"]
 
 
+@pytest.mark.slow
 def test_maan_reports_false_alarms_for_other_rows_of_one_manifest(tmp_path, monkeypatch, cli):
     monkeypatch.setattr(diagnosis, "AdaptedRecipe", OneAnswer)
     monkeypatch.setattr(transfer, "MOST_TEST_EXAMPLES", 5)
@@ -161,6 +164,7 @@ def test_a_manifest_is_not_taken_for_a_table_of_features(tmp_path, cli):
     assert outcome.code == 2 and "takes table data, not vibration" in outcome.err
 
 
+@pytest.mark.slow
 def test_a_real_network_takes_the_settings_and_the_page_says_so(tmp_path, monkeypatch):
     monkeypatch.undo()
     data = simulate.breaker({"healthy": 6, "low_voltage": 6}, samples=64)

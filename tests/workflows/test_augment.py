@@ -80,6 +80,7 @@ def test_recordings_are_balanced_by_duration_and_keep_their_facts(bearings, tmp_
     assert set(made.info["group"]) == {"synthetic"}
 
 
+@pytest.mark.slow
 def test_length_and_speed_can_be_chosen(bearings):
     made = new(rarefault.augment(bearings, per_class=1, seconds=1.5, at_rpm=1500))
     assert [signal.shape[1] for signal in made.signals] == [18_000] * 2
