@@ -15,6 +15,7 @@ from rarefault.kinds.recipe import Recipe
 from rarefault.storage.fields import fitted
 
 KERNEL_ROWS, FOREST_ROWS, DISCRIMINANT_WINDOWS = 1400, 20_000, 800
+FEWEST_COUNTED = 4
 
 
 @dataclass
@@ -29,11 +30,13 @@ class FeatureRecipe(Recipe):
     learner: KernelRidge | Trees | RidgeDiscriminant | ShrunkDiscriminant
     random_state: int | None = None
     specialised: bool = False
+    missed: np.ndarray | None = None  # See `_chances_to_miss`.
     extractor_: FeatureExtractor = fitted()
 
     def fit(self, data: Dataset, target: Dataset | None = None) -> Self:
         rng = np.random.default_rng(self.random_state)
         self.classes_, codes = encode_labels(data.labels, len(data))
+        self.missed = _chances_to_miss(np.bincount(codes))
         self.extractor_ = kind_of(data.kind).fit_extractor(data)
         most = _class_limit(np.bincount(codes), self._budget(data), data.form.whole)
         rows = at_most(codes, most, rng)
@@ -50,7 +53,11 @@ class FeatureRecipe(Recipe):
     def probabilities(self, data: Dataset) -> np.ndarray:
         X, recordings = self.extractor_.windows(data)
         found = self.learner.probabilities(self._rows(X, data, recordings))
-        return by_recording(found, recordings)
+        found = by_recording(found, recordings)
+        if self.missed is None:
+            return found
+        found += np.outer(found[:, self.missed.argmin()], self.missed)
+        return found / found.sum(1, keepdims=True)
 
     def of_recordings(self, data: Dataset) -> np.ndarray:
         """Further features, which all windows of a recording share."""
@@ -67,6 +74,16 @@ class FeatureRecipe(Recipe):
     def _rows(self, X: Any, data: Dataset, recordings: np.ndarray) -> np.ndarray:
         rows = self.extractor_.kind.view(self.view, self.extractor_, X)
         return np.hstack([rows, self.of_recordings(data)[recordings]])
+
+
+def _chances_to_miss(counts: np.ndarray) -> np.ndarray:
+    """How often an example of each class looks like the commonest in any one view.
+
+    A new example lies outside the n that were seen with a chance of 1 / (n + 1). So in a pool, one
+    view that sees a rare fault outweighs another that sees nothing.
+    """
+    chances = 1 / (np.maximum(counts, FEWEST_COUNTED) + 1)
+    return chances - chances.min()
 
 
 def _class_limit(counts: np.ndarray, budget: int, whole: bool) -> int:

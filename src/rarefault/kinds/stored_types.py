@@ -16,7 +16,6 @@ TAGS = {
     "shrunk-discriminant": "discriminants.ShrunkDiscriminant",
     "ridge-discriminant": "discriminants.RidgeDiscriminant",
     "pattern-recipe": "transient.PatternRecipe",
-    "indicator-recipe": "transient.IndicatorRecipe",
     "current-recipe": "current.CurrentRecipe",
     "table-donors": "table.donors.Donors",
     "neighbourhood": "neighbourhood.Neighbourhood",

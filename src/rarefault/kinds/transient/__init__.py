@@ -21,7 +21,6 @@ from rarefault.kinds.transient.patterns import Patterns
 from rarefault.kinds.transient.space import OperationSpace, measure_operations
 
 CURVE_POINTS: Final = 256
-FEWEST_FOR_A_FOREST = 20
 
 
 class Transient(Kind):
@@ -53,7 +52,8 @@ class Transient(Kind):
             FeatureRecipe("curves", RidgeDiscriminant(least_ridge=9e-5), random_state),
             # Heavy tails, since a fault looks different in these views at another condition.
             PatternRecipe("patterns", RidgeDiscriminant(freedom=2), random_state, specialised=True),
-            IndicatorRecipe("features and spectra", RidgeDiscriminant(freedom=2), random_state),
+            FeatureRecipe("features and spectra", RidgeDiscriminant(freedom=2), random_state),
+            FeatureRecipe("features", Trees(64), random_state),
         ]
 
     def measure(self, data: Dataset) -> Measurements:
@@ -73,18 +73,6 @@ class PatternRecipe(FeatureRecipe):
     def fit(self, data: Dataset, target: Dataset | None = None) -> Self:
         if _faults_are_units(data.info):
             self.learner = CautiousKernel(4.5, 0.005)
-        return super().fit(data, target)
-
-
-class IndicatorRecipe(FeatureRecipe):
-    """A forest, where there are enough examples of each class.
-
-    With fewer, it learns the conditions that they happened to be recorded at.
-    """
-
-    def fit(self, data: Dataset, target: Dataset | None = None) -> Self:
-        if data.info["label"].value_counts().min() >= FEWEST_FOR_A_FOREST:
-            self.learner = Trees(64)
         return super().fit(data, target)
 
 

@@ -37,6 +37,9 @@ CONVERSIONS = {
     "diagnosis.Distance": Conversion("neighbour-distance", {"neighbours": 3}),
     "diagnosis.Evidence": Conversion("usual-ranges"),
     "diagnosis.FeatureRecipe": Conversion(
-        "feature-recipe", renamed={"describer_": "extractor_"}, adjust=_specialised
+        "feature-recipe",
+        {"missed": None},
+        renamed={"describer_": "extractor_"},
+        adjust=_specialised,
     ),
 }
