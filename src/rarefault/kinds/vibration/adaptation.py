@@ -9,12 +9,12 @@ import pandas as pd
 from rarefault.data.segments import by_recording, class_weights
 from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.verdict import Verdict
+from rarefault.kinds.vibration.baseline import USUAL_FALSE_ALARMS, VibrationBaseline
 from rarefault.kinds.vibration.centroids import Labelled, weighted_mean
 from rarefault.kinds.vibration.classifier import Classifier, fit_centroids
-from rarefault.kinds.vibration.conditions import speeds
+from rarefault.kinds.vibration.conditions import SPEED_SLOPE, speeds
 from rarefault.kinds.vibration.indicators import Indicators
 from rarefault.kinds.vibration.levels import Layout, recording_index
-from rarefault.kinds.vibration.spectral_check import SpectralCheck
 from rarefault.kinds.vibration.views import latitude
 
 FAR = 2.0  # The distance from every class at which a target is another machine.
@@ -41,7 +41,8 @@ def adapt(
 
 def _is_foreign(classifier: Classifier, target: Measurements) -> bool:
     centroids, owners = classifier.centroids, recording_index(target)
-    distances = weighted_mean(centroids.distances(target), centroids.weights)
+    spectral = np.array([metric.view.spectral for metric in centroids.metrics])
+    distances = weighted_mean(centroids.distances(target), centroids.weights * spectral)
     turns = target["segment_turns"].to_numpy(float)[owners]
     nearest = by_recording(distances.min(axis=1) / latitude(np.zeros(1), turns), owners)
     seen = classifier.indicators.seen(target)
@@ -67,10 +68,10 @@ def _for_another_machine(
             "not adapted: the target sounds unlike the labelled recordings, and no fault "
             "frequency tells its classes apart. Treat answers on it with caution",
         )
-    slight = plain.indicators.families.sound_depth
-    calm = [all(min(s.strength, s.marked / slight) <= 1 for s in own) for own in seen.shown]
-    calm |= (seen.strengths[:, claimed] <= 1).all(axis=1)
-    sound = _sound(target, calm) & healthy.any()
+    shows = np.where(claimed, seen.strengths, 0).max(axis=1) > 1
+    marked = [max([0, *(s.marked for s in own if s.strength > 1)]) for own in seen.shown]
+    calm = ~shows | (np.array(marked) < plain.indicators.families.sound_depth)
+    sound = _sound(target, calm, ~shows) & healthy.any()
     codes = np.where(sound, healthy.argmax(), np.where(healthy, -np.inf, physical).argmax(axis=1))
     named = Labelled(target, codes, np.arange(len(target)))
     families = plain.indicators.families.with_those_of(named.take(sound).measurements)
@@ -87,18 +88,19 @@ def _for_another_machine(
     )
 
 
-def _sound(target: Measurements, calm: np.ndarray) -> np.ndarray:
-    """Of the recordings without a fault frequency, those that no quieter one shows to be rough."""
+def _sound(target: Measurements, calm: np.ndarray, silent: np.ndarray) -> np.ndarray:
+    """The recordings that look healthy beside the quietest of those without a fault frequency.
+
+    `calm` ones show no more than a sound bearing may, and `silent` ones show nothing.
+    """
     sound = np.zeros(len(target), bool)
-    if calm.any():
-        rows = np.flatnonzero(calm)
+    if len(rows := np.flatnonzero(silent if silent.any() else calm)):
         loudness = np.array([floor.astype(float).mean() for floor in target["floor"].iloc[rows]])
-        loudness -= 2 * np.nan_to_num(speeds(target)[rows])
+        loudness -= SPEED_SLOPE * np.nan_to_num(speeds(target)[rows])
         sound[rows[loudness.argsort()[: len(rows) // 4 + 1]]] = True
         for _ in range(ROUNDS):
-            check = SpectralCheck.fit(target[sound], 0.01)
-            found = check.of(target, check.conditions.predict(target))
-            sound |= calm & np.array([departure.score <= 1 for departure in found])
+            baseline = VibrationBaseline.fit(target[sound], USUAL_FALSE_ALARMS, np.random.default_rng(0))
+            sound |= calm & (baseline.examine(target).scores <= 1)
     return sound
 
 

@@ -11,7 +11,7 @@ from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.vibration.centroids import Centroids, Labelled, weighted_mean
 from rarefault.kinds.vibration.indicators import Indicators, Seen
 from rarefault.kinds.vibration.levels import Layout, recording_index
-from rarefault.kinds.vibration.views import usual_views
+from rarefault.kinds.vibration.views import View, usual_views
 from rarefault.storage.stored import Stored
 
 
@@ -22,7 +22,7 @@ def fit_centroids(known: Labelled, layout: Layout, meanings: list[str]) -> Centr
     covariance counts in full.
     """
     weights = np.where(np.equal(meanings, "healthy"), 1, 1 / len(set(known.codes)))
-    return Centroids.fit(known, layout, usual_views(), weights)
+    return Centroids.fit(known, layout, usual_views(View("prominence", 0, 0.4, 3, 0, 3)), weights)
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Classifier(Stored):
     centroids: Centroids
     # The drift's size is not known, which makes the likelihood a power of the distance (Student).
     power: float = 16.0
-    near: float = 0.05  # Distances below it are alike.
+    near: float = 0.5  # The distance that drift is expected to give.
     contradiction: float = 20.0  # The odds from the families at which they rule a class out.
 
     @classmethod
@@ -56,18 +56,13 @@ class Classifier(Stored):
         centroids = self.centroids
         distances, weights = centroids.distances(measurements) + self.near, centroids.weights
         # Shaft harmonics and spectra drift for different reasons, so each has its own scale.
-        tones = np.array([metric.view.name == "harmonics" for metric in centroids.metrics])
+        tones = np.array([metric.view.name == "prominence" for metric in centroids.metrics])
         logs = np.log(weighted_mean(distances[..., ~tones], weights[~tones]))
-        # At another speed, the harmonics meet other resonances.
-        gaps = centroids.gaps(measurements)
-        gap = np.max([gaps[:, centroids.codes == c].min(axis=1) for c in set(centroids.codes)], 0)
-        logs += np.nan_to_num(np.log(distances[..., tones])) @ weights[tones] / (1 + gap[:, None])
+        logs += np.nan_to_num(np.log(distances[..., tones])) @ weights[tones]
         nearest = np.full((len(logs), len(self.indicators.shares)), np.inf)
         np.minimum.at(nearest.T, centroids.codes, logs.T)
         # A class that the target lacks could sound like anything.
-        nearest = np.where(
-            np.isinf(nearest), nearest.min(axis=1, keepdims=True) + self.near, nearest
-        )
+        nearest = np.where(np.isinf(nearest), nearest.min(axis=1, keepdims=True), nearest)
         # A fault may come and go, so a recording is a mixture of its segments.
         mixed = by_recording(softmax(-self.power * nearest, axis=1), recording_index(measurements))
         return np.log(mixed + 1e-300)

@@ -9,6 +9,7 @@ from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.vibration.spectra import DECIBELS
 from rarefault.storage.stored import Stored
 
+SPEED_SLOPE = 2.0  # A level gains so many dB for each dB of speed, until the data shows otherwise.
 SAME_SPEED: Final = 0.2  # In dB, which is 5 %.
 DOUBLING: Final = DECIBELS * np.log(2)
 

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from rarefault import analysis
 from rarefault.analysis import FamilyLevel, Measurement, Thresholds
 from rarefault.analysis.findings import UNNAMED
-from rarefault.analysis.gaps import FEWEST_IMPACTS
 from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.vibration.measuring import physics
 from rarefault.machine import FAULT_TABLE, Machine
@@ -19,6 +18,7 @@ from rarefault.storage.stored import Stored
 
 ALIKE: Final = 0.03  # Slip and an error in the speed move a family by up to this fraction.
 MOST_USUAL: Final = 24
+FEWEST_IMPACTS: Final = 4  # With fewer in a recording, any chance burst makes a family.
 # Less than `analyze` needs, since healthy data shows what the sound bearing's own families are.
 MARGIN = 1.4
 

@@ -72,7 +72,7 @@ class Indicators(Stored):
         weights = 1 / sizes.to_numpy()[:, None]
         np.add.at(present, known.codes, weights * found)
         np.add.at(looked, known.codes, weights * (found + (1 - found) * (1 - seen.missed)))
-        indicators.shares = (present / looked).clip(indicators.other_share, indicators.own_share)
+        indicators.shares = (present / looked).clip(indicators.other_share, 1 - indicators.other_share)
         # A class that is said to be another fault must show a family clearly to claim it.
         indicators.claims = prior == indicators.own_share
         sure = seen.clear | (seen.strengths > 1) & (prior[known.codes] == indicators.unknown_share)

@@ -107,25 +107,34 @@ class Layout(Stored):
         return Levels(values[..., -OCTAVES:], DECIBELS**2 * (np.pi**2 / 6 - 1) / lines)
 
     def harmonics(self, measurements: Measurements) -> Levels:
-        """The power around each half order, in bands wide enough for a speed that is a little off.
+        """The power around each half order, where a faint line is masked.
 
-        A line that is faint beside the others both as it is and when integrated is masked, since
-        such lines come and go with the load.
+        A line is faint beside the others if it is so both as recorded and when integrated. Such
+        lines come and go with the load.
         """
+        lines = self._around_orders(measurements)
+        integrated = (lines / HALF_ORDERS**2).sum(axis=-1, keepdims=True) * HALF_ORDERS**2
+        masks = FAINT * np.minimum(lines.sum(axis=-1, keepdims=True), integrated)
+        return _noiseless(DECIBELS * np.log(lines + masks + TINY))
+
+    def prominence(self, measurements: Measurements) -> Levels:
+        """The power around each half order over its noise floor, which no gain changes."""
+        power, floor = (self._around_orders(measurements, name) for name in ("power", "floor"))
+        return _noiseless(DECIBELS * np.log((power + TINY) / (np.median(floor, -1)[..., None] + TINY)))
+
+    def _around_orders(self, measurements: Measurements, column: str = "power") -> np.ndarray:
+        """In bands that are wide enough for a speed that is a little off."""
         fastest = np.nan_to_num(measurements["nominal_rpm"].max()) / 60
         stored = bands_below(min(self.top, fastest * (HALF_ORDERS[-1] + 2) + 10))
         edges = band_edges(stored)
-        power = np.exp(self._stacked(measurements, "power", stored) / DECIBELS) * np.diff(edges)
+        power = np.exp(self._stacked(measurements, column, stored) / DECIBELS) * np.diff(edges)
         hertz = by_segment(measurements, "nominal_rpm")[:, None] / 60
         low, high = (hertz * (HALF_ORDERS + side * ORDER_REACH) for side in (-1, 1))
         inside = np.minimum(high[..., None], edges[1:]) - np.maximum(low[..., None], edges[:-1])
         lines = power @ (inside.clip(min=0) / np.diff(edges)).swapaxes(1, 2)
-        integrated = (lines / HALF_ORDERS**2).sum(axis=-1, keepdims=True) * HALF_ORDERS**2
-        masks = FAINT * np.minimum(lines.sum(axis=-1, keepdims=True), integrated)
-        values = DECIBELS * np.log(lines + masks + TINY)
         seconds = by_segment(measurements, "segment_seconds")[:, None]
-        values[~(seconds * hertz >= FEWEST_TURNS)[:, 0]] = np.nan
-        return Levels(values, np.zeros((len(values), values.shape[-1])))
+        lines[~(seconds * hertz >= FEWEST_TURNS)[:, 0]] = np.nan
+        return lines
 
     def tones(self, measurements: Measurements) -> Levels:
         """The velocity of the line at each half order, or of the noise where that hides it.
@@ -136,8 +145,7 @@ class Layout(Stored):
             np.array([cell[:, : len(HALF_ORDERS)] for cell in measurements[column]], float)
             for column in ("tones", "tone_floors")
         )
-        values = DECIBELS * np.log(np.maximum(tones, floors) ** 2 + TINY)
-        return Levels(values, np.zeros((len(values), values.shape[-1])))
+        return _noiseless(DECIBELS * np.log(np.maximum(tones, floors) ** 2 + TINY))
 
     def _bands(
         self, measurements: Measurements, column: str, count: int, warp: float
@@ -167,6 +175,10 @@ class Layout(Stored):
         # A rate that was rounded down may lack the last band.
         cells = [cell.take(np.arange(bands), axis=2, mode="clip") for cell in measurements[column]]
         return np.concatenate(cells, dtype=float)
+
+
+def _noiseless(values: np.ndarray) -> Levels:
+    return Levels(values, np.zeros((len(values), values.shape[-1])))
 
 
 def recording_index(measurements: Measurements) -> np.ndarray:

@@ -5,10 +5,11 @@ from typing import Self
 
 import numpy as np
 
+from rarefault.data.segments import by_recording
 from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.vibration.centroids import MEAN, Centroids, Labelled, weighted_mean
 from rarefault.kinds.vibration.levels import Layout, by_segment, recording_index
-from rarefault.kinds.vibration.views import latitude, usual_views
+from rarefault.kinds.vibration.views import View, latitude, usual_views
 from rarefault.storage.stored import Stored
 
 
@@ -25,7 +26,8 @@ class Likeness(Stored):
 
     @classmethod
     def fit(cls, known: Labelled, meanings: list[str]) -> Self:
-        centroids = Centroids.fit(known, Layout.fit(known.measurements), usual_views())
+        views = usual_views(View("harmonics", 0, 0.3, 2.5, 0.0, 10.0))
+        centroids = Centroids.fit(known, Layout.fit(known.measurements), views)
         between = weighted_mean(centroids.distances_of(centroids.centres), centroids.weights)
         turns = float(known.measurements["segment_turns"].groupby(known.codes).median().min())
         groups, gaps = centroids.groups, np.abs(centroids.speeds[:, None] - centroids.speeds)
@@ -59,6 +61,13 @@ class Likeness(Stored):
             np.maximum.at(same[:, code], owners, self._within(share, self.limit * (1 + lead)))
             np.maximum.at(other[:, code], owners, self._within(share, self.reaches[code]))
         return same, other
+
+    def gaps(self, measurements: Measurements) -> np.ndarray:
+        """In speed, to each class's nearest recording, as (recordings, classes) in dB."""
+        gaps = by_recording(self.centroids.gaps(measurements), recording_index(measurements))
+        nearest = np.full((len(self.reaches), len(gaps)), np.inf)
+        np.minimum.at(nearest, self.centroids.codes, gaps.T)
+        return nearest.T
 
     def _within(self, distances: np.ndarray, limit: np.ndarray) -> np.ndarray:
         return limit**self.steepness / (limit**self.steepness + distances**self.steepness + 1e-30)

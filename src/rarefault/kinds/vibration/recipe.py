@@ -11,6 +11,7 @@ from rarefault.data.segments import at_most
 from rarefault.kinds.recipe import Recipe
 from rarefault.kinds.verdict import Verdict
 from rarefault.kinds.vibration.adaptation import adapt
+from rarefault.kinds.vibration.baseline import USUAL_FALSE_ALARMS
 from rarefault.kinds.vibration.centroids import Labelled
 from rarefault.kinds.vibration.classifier import Classifier
 from rarefault.kinds.vibration.families import UsualFamilies, in_words
@@ -21,7 +22,6 @@ from rarefault.kinds.vibration.measuring import measure
 # Means and covariances have settled by these many recordings, so more would only take time.
 MOST_A_CLASS: Final = 256
 MOST_OF_TARGET: Final = 600
-USUAL_FALSE_ALARMS: Final = 0.01
 
 
 class VibrationRecipe(Recipe):

@@ -9,7 +9,7 @@ from rarefault.errors import InputError
 from rarefault.kinds.baseline import Measurements, Resemblance
 from rarefault.kinds.vibration.baseline import Departure, VibrationBaseline
 from rarefault.kinds.vibration.centroids import Labelled
-from rarefault.kinds.vibration.indicators import Indicators, Seen
+from rarefault.kinds.vibration.indicators import Indicators
 from rarefault.kinds.vibration.likeness import Likeness
 from rarefault.kinds.vibration.measuring import physics
 from rarefault.kinds.vibration.signatures import required_signatures
@@ -26,6 +26,7 @@ class VibrationResemblance(Resemblance):
     tones: list[list[str]]
     indicators: Indicators
     likeness: Likeness
+    slight: float = 0.6
 
     @classmethod
     def fit(cls, baseline: VibrationBaseline, known: Labelled, meanings: list[str]) -> Self:
@@ -46,13 +47,21 @@ class VibrationResemblance(Resemblance):
         clear = seen.strengths * seen.clear
         clearest = clear / np.maximum(clear.max(axis=1, keepdims=True), 1)
         physical = np.sqrt((clearest[:, None] * indicators.claims).max(axis=-1))
+        # A slight family may be incidental, unless the baseline takes it for the cause.
+        physical = np.maximum(physical, self.slight * ((seen.strengths > 1) @ indicators.claims.T))
         same, other = self.likeness.of(measurements)
-        # Another unit of a class would show its families too.
-        other *= np.exp(((seen.strengths < 1) * (1 - seen.missed)) @ np.log1p(-indicators.shares).T)
+        # A recording of a class shows that class's families, above all at the same speed.
+        lacked = (1 - np.minimum(seen.strengths, 1) ** 2) * (1 - seen.missed)
+        lacking = lacked @ np.log1p(-indicators.shares).T
+        gaps = self.likeness.gaps(measurements)
+        same, other = same * np.exp(lacking / 2 / (1 + gaps) ** 2), other * np.exp(lacking)
 
+        defects, stated = seen.clear.copy(), np.isin(self.meanings, list(FAULT_TABLE))
+        of_rotor = [m in FAULT_TABLE and FAULT_TABLE[m].part == "shaft" for m in self.meanings]
         for row, cause in enumerate(_causes(self.baseline, measurements)):
             if cause and cause.family:
-                physical[row, indicators.claims[:, indicators.column(cause.family)]] = 1
+                column = indicators.column(cause.family)
+                physical[row, indicators.claims[:, column]] = defects[row, column] = True
             elif cause:
                 fits = np.array([cause.fits.get(meaning, 0) for meaning in self.meanings])
                 if fits.any():
@@ -60,17 +69,17 @@ class VibrationResemblance(Resemblance):
                 # Only a very close spectrum outweighs a pattern that the class has never shown.
                 unlike = np.array([cause.finding not in names for names in self.tones])
                 same[row, unlike] **= self.likeness.steepness
-                other[row, unlike] = 0
-        return np.maximum(physical, np.where(self._ruled_out(seen), 0, np.maximum(same, other)))
+                same[row, unlike & of_rotor] = other[row, unlike] = 0
+        spectral = np.where(self._ruled_out(defects, stated), 0, np.maximum(same, other))
+        return np.maximum(physical, spectral)
 
-    def _ruled_out(self, seen: Seen) -> np.ndarray:
+    def _ruled_out(self, defects: np.ndarray, stated: np.ndarray) -> np.ndarray:
         """A clear defect in a bearing rules out a class that is known not to show it."""
         indicators = self.indicators
         named = [FAULT_TABLE[name].part == "bearing" for name in indicators.names]
-        stated = np.isin(self.meanings, list(FAULT_TABLE))[:, None]
         # Short clips of a class do not show that it lacks a family.
-        lacks = ~indicators.claims & (stated | (indicators.shares < indicators.unknown_share / 5))
-        return (seen.clear[:, : len(named)] & named) @ lacks[:, : len(named)].T
+        lacks = ~indicators.claims & (stated[:, None] | (indicators.shares < indicators.unknown_share / 5))
+        return (defects[:, : len(named)] & named) @ lacks[:, : len(named)].T
 
 
 def _causes(baseline: VibrationBaseline, measurements: Measurements) -> list[Departure | None]:

@@ -8,7 +8,7 @@ from scipy.special import ndtri
 
 from rarefault.analysis.records import HALF_ORDERS
 from rarefault.kinds.baseline import Measurements
-from rarefault.kinds.vibration.conditions import Conditions, Prediction
+from rarefault.kinds.vibration.conditions import SPEED_SLOPE, Conditions, Prediction
 from rarefault.kinds.vibration.levels import (
     ORDER_REACH,
     Layout,
@@ -43,7 +43,7 @@ class Indicator(Stored):
     def levels(self, layout: Layout, measurements: Measurements) -> Levels:
         read = getattr(layout, self.name)
         levels = read(measurements, BANDS, WARP) if self.spectral else read(measurements)
-        if self.name == "floor":
+        if self.name in ("floor", "impulsiveness"):
             levels.values[layout.smeared(measurements)] = np.nan
         return levels
 
@@ -80,9 +80,9 @@ class Rises(Stored):
     ) -> Self:
         """Six dB is a doubled amplitude, the usual alarm on a band."""
         indicators = [
-            Indicator("power", 6.0, 1.8, 2.0),
-            Indicator("floor", 6.0, 1.8, 2.0),
-            Indicator("harmonics", 4.0, 2.5, 2.0, 12.0),
+            Indicator("power", 6.0, 1.8, SPEED_SLOPE),
+            Indicator("floor", 6.0, 1.8, SPEED_SLOPE),
+            Indicator("harmonics", 4.0, 2.5, SPEED_SLOPE, 12.0),
             Indicator("impulsiveness", 2.0, 0.6, 0.0),
         ]
         owners = recording_index(healthy)

@@ -7,7 +7,7 @@ import numpy as np
 
 from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.vibration.centroids import weighted_mean
-from rarefault.kinds.vibration.conditions import SAME_SPEED, Conditions, Prediction, speed_spreads
+from rarefault.kinds.vibration.conditions import SAME_SPEED, SPEED_SLOPE, Conditions, Prediction, speed_spreads
 from rarefault.kinds.vibration.levels import Layout, by_segment, recording_index
 from rarefault.kinds.vibration.reference import Reference
 from rarefault.kinds.vibration.views import Metric, latitude, usual_views
@@ -24,10 +24,10 @@ class Shape(Stored):
     def fit(cls, healthy: Measurements, layout: Layout, conditions: Conditions) -> Self:
         """Where the healthy recordings differ more, the limit is twice what nine in ten reach."""
         owners = recording_index(healthy)
-        views = [view for view in usual_views() if view.spectral]
+        views = [view for view in usual_views() if view.name == "floor"]
         shape = cls(
             [Metric.fit(view, layout, healthy) for view in views],
-            [Reference.fit(v.levels(layout, healthy), owners, conditions, 2.0) for v in views],
+            [Reference.fit(v.levels(layout, healthy), owners, conditions, SPEED_SLOPE) for v in views],
         )
         at = conditions.left_out() if len(healthy) > 1 else conditions.predict(healthy)
         usual = np.quantile(shape.distances(healthy, layout, at.take(owners)), 0.9)

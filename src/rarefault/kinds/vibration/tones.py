@@ -8,7 +8,7 @@ import numpy as np
 from rarefault.analysis import Measurement, Thresholds
 from rarefault.analysis.records import HALF_ORDERS
 from rarefault.kinds.baseline import Measurements
-from rarefault.kinds.vibration.conditions import Conditions
+from rarefault.kinds.vibration.conditions import SPEED_SLOPE, Conditions
 from rarefault.kinds.vibration.levels import Layout
 from rarefault.kinds.vibration.reference import Reference
 from rarefault.machine import FAULT_TABLE, Machine, Signature
@@ -22,7 +22,7 @@ class UsualTones(Stored):
 
     @classmethod
     def fit(cls, healthy: Measurements, layout: Layout, conditions: Conditions) -> Self:
-        return cls(Reference.fit(layout.tones(healthy), np.arange(len(healthy)), conditions, 2.0))
+        return cls(Reference.fit(layout.tones(healthy), np.arange(len(healthy)), conditions, SPEED_SLOPE))
 
     def fits(
         self,

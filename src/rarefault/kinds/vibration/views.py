@@ -41,13 +41,13 @@ class View(Stored):
         return np.diag(self.alone**2 + 2 * noise) + broad + self.together**2
 
 
-def usual_views() -> list[View]:
+def usual_views(*others: View) -> list[View]:
     return [
         View("floor", 128, 0.5, 2.0, 1.5, 10.0),
         View("floor", 32, 0.5, 2.0, 1.5, 10.0),
         View("power", 32, 0.3, 2.0, 1.5, 10.0),
         View("impulsiveness", 0, 0.2, 1.0, 0.0, 1.0),
-        View("harmonics", 0, 0.3, 2.5, 0.0, 10.0),
+        *others,
     ]
 
 
