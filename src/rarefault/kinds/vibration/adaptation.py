@@ -99,7 +99,9 @@ def _sound(target: Measurements, calm: np.ndarray, silent: np.ndarray) -> np.nda
         loudness -= SPEED_SLOPE * np.nan_to_num(speeds(target)[rows])
         sound[rows[loudness.argsort()[: len(rows) // 4 + 1]]] = True
         for _ in range(ROUNDS):
-            baseline = VibrationBaseline.fit(target[sound], USUAL_FALSE_ALARMS, np.random.default_rng(0))
+            baseline = VibrationBaseline.fit(
+                target[sound], USUAL_FALSE_ALARMS, np.random.default_rng(0)
+            )
             sound |= calm & (baseline.examine(target).scores <= 1)
     return sound
 

@@ -101,8 +101,9 @@ class VibrationBaseline(Baseline):
 
     def _with_families(self, spectral: Departure, shown: list[Shown]) -> list[Departure]:
         first, last = [], []
-        for rank, (strength, family, described, marked) in enumerate(shown):
-            if not rank and spectral.score < min(strength, 1):
+        for rank, (strength, family, doubtful, marked) in enumerate(shown):
+            real = strength * self.families.settings.margin > 1
+            if not rank and real and max(strength, spectral.score) <= 1:
                 # Two signs that are each just short of their limit make an alarm together.
                 strength = (strength**4 + spectral.score**4) ** 0.25
             elif rank and strength <= 1:
@@ -110,11 +111,10 @@ class VibrationBaseline(Baseline):
             # Impacts that caused a large rise would modulate it deeply.
             named = marked > min(spectral.score - self.unexplained_rise, 1)
             names = {family.fault: 1.0} if named else {}
-            # Loads and rotor faults knock once a turn too, so a guess at a gear is no alarm alone.
-            if guessed := family.fault in FAULT_TABLE and not described:
+            if doubtful:  # A change of load does this too, so it is no alarm alone.
                 strength = min(strength, spectral.score)
             departure = Departure(strength, in_words(family, named), names, family)
-            (last if guessed else first).append(departure)
+            (last if doubtful else first).append(departure)
         return [*first, spectral, *last]
 
     def _of_velocity(

@@ -26,7 +26,7 @@ MARGIN = 1.4
 class Shown(NamedTuple):
     strength: float  # 1 is the alarm limit.
     family: FamilyLevel
-    described: bool  # Whether the machine is known to have the part that would cause it.
+    doubtful: bool  # It is, or may be, locked to the shaft, and no described part explains it.
     marked: float  # Its modulation over that from which it is more than slight.
 
 
@@ -71,18 +71,20 @@ class UsualFamilies(Stored):
             marked = family.depth / settings.moderate_depth if family.impacts else math.inf
             own = [f for f in usual if alike(family, f)]
             # At another speed, it is not known how deeply the sound bearing modulates.
-            least = self.sound_depth * min(gap, 1)
+            least, doubtful = self.sound_depth * min(gap, 1), True
             if family.fault not in FAULT_TABLE and _near_harmonic(family, measured):
                 own += [f for f in usual if f.impacts and f.order == 1]
                 least = 1 + gap
             elif family.fault in FAULT_TABLE and family.fault not in described:
                 # Beside healthy data, impacts count even with no part described to cause them.
                 strength, least = family.height / settings.height(len(strengths)), 1
+            else:
+                doubtful = False
             if family.impacts and family.order * measured.turns < FEWEST_IMPACTS:
                 strength = 0.0
             growths = [self._growth(family, f, measured) / settings.rise / (1 + gap) for f in own]
             strength = min(strength, marked / (least + TINY), *growths)
-            found.append(Shown(strength, family, family.fault in described, marked))
+            found.append(Shown(strength, family, doubtful, marked))
         return sorted(found, key=lambda shown: -shown.strength)
 
     def _growth(self, family: FamilyLevel, usual: FamilyLevel, measured: Measurement) -> float:

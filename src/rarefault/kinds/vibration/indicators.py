@@ -72,7 +72,9 @@ class Indicators(Stored):
         weights = 1 / sizes.to_numpy()[:, None]
         np.add.at(present, known.codes, weights * found)
         np.add.at(looked, known.codes, weights * (found + (1 - found) * (1 - seen.missed)))
-        indicators.shares = (present / looked).clip(indicators.other_share, 1 - indicators.other_share)
+        indicators.shares = (present / looked).clip(
+            indicators.other_share, 1 - indicators.other_share
+        )
         # A class that is said to be another fault must show a family clearly to claim it.
         indicators.claims = prior == indicators.own_share
         sure = seen.clear | (seen.strengths > 1) & (prior[known.codes] == indicators.unknown_share)
@@ -97,10 +99,11 @@ class Indicators(Stored):
         clear, looked_for = np.zeros((2, *strengths.shape), bool)
         looked_for[:, len(self.names) :] = True
         for row, own in enumerate(shown):
-            for strength, family, _, marked in own:
+            for strength, family, doubtful, marked in own:
                 column = self.column(family)
                 strengths[row, column] = max(strength, strengths[row, column])
-                clear[row, column] |= min(strength, marked) > 1
+                guessed = doubtful and family.fault in FAULT_TABLE
+                clear[row, column] |= min(strength, marked) > 1 and not guessed
                 looked_for[row, column] = True
         turns = measurements["segment_turns"].to_numpy(float)[:, None]
         missed = np.where(looked_for, np.exp(-turns / self.missing_turns), 1)

@@ -120,7 +120,9 @@ class Layout(Stored):
     def prominence(self, measurements: Measurements) -> Levels:
         """The power around each half order over its noise floor, which no gain changes."""
         power, floor = (self._around_orders(measurements, name) for name in ("power", "floor"))
-        return _noiseless(DECIBELS * np.log((power + TINY) / (np.median(floor, -1)[..., None] + TINY)))
+        return _noiseless(
+            DECIBELS * np.log((power + TINY) / (np.median(floor, -1)[..., None] + TINY))
+        )
 
     def _around_orders(self, measurements: Measurements, column: str = "power") -> np.ndarray:
         """In bands that are wide enough for a speed that is a little off."""

@@ -21,7 +21,7 @@ class Likeness(Stored):
     turns: float  # In the training faults' segments.
     separations: np.ndarray  # Between the centres.
     reaches: np.ndarray  # For each class, twice the distance from a group to the nearest other.
-    limit: float = 0.8  # The distance within which one bearing's other loads and days lie.
+    limit: float = 0.7  # The distance within which one bearing's other loads and days lie.
     steepness: float = 6.0
 
     @classmethod
@@ -58,7 +58,9 @@ class Likeness(Stored):
             # Drift seldom points at another class, so a segment that has drifted keeps its lead.
             leads = (distances - distance[:, None]) / (self.separations[nearest] + 1e-9)
             lead = leads[:, centroids.codes != code].min(axis=1, initial=1).clip(min=0)
-            np.maximum.at(same[:, code], owners, self._within(share, self.limit * (1 + lead)))
+            # The fewer recordings a class has, the less of its range they cover.
+            limit = self.limit * (1 + 1 / len(own)) * (1 + lead)
+            np.maximum.at(same[:, code], owners, self._within(share, limit))
             np.maximum.at(other[:, code], owners, self._within(share, self.reaches[code]))
         return same, other
 

@@ -78,7 +78,9 @@ class VibrationResemblance(Resemblance):
         indicators = self.indicators
         named = [FAULT_TABLE[name].part == "bearing" for name in indicators.names]
         # Short clips of a class do not show that it lacks a family.
-        lacks = ~indicators.claims & (stated[:, None] | (indicators.shares < indicators.unknown_share / 5))
+        lacks = ~indicators.claims & (
+            stated[:, None] | (indicators.shares < indicators.unknown_share / 5)
+        )
         return (defects[:, : len(named)] & named) @ lacks[:, : len(named)].T
 
 

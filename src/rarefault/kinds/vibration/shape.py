@@ -7,7 +7,13 @@ import numpy as np
 
 from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.vibration.centroids import weighted_mean
-from rarefault.kinds.vibration.conditions import SAME_SPEED, SPEED_SLOPE, Conditions, Prediction, speed_spreads
+from rarefault.kinds.vibration.conditions import (
+    SAME_SPEED,
+    SPEED_SLOPE,
+    Conditions,
+    Prediction,
+    speed_spreads,
+)
 from rarefault.kinds.vibration.levels import Layout, by_segment, recording_index
 from rarefault.kinds.vibration.reference import Reference
 from rarefault.kinds.vibration.views import Metric, latitude, usual_views
@@ -27,7 +33,10 @@ class Shape(Stored):
         views = [view for view in usual_views() if view.name == "floor"]
         shape = cls(
             [Metric.fit(view, layout, healthy) for view in views],
-            [Reference.fit(v.levels(layout, healthy), owners, conditions, SPEED_SLOPE) for v in views],
+            [
+                Reference.fit(v.levels(layout, healthy), owners, conditions, SPEED_SLOPE)
+                for v in views
+            ],
         )
         at = conditions.left_out() if len(healthy) > 1 else conditions.predict(healthy)
         usual = np.quantile(shape.distances(healthy, layout, at.take(owners)), 0.9)

@@ -22,7 +22,9 @@ class UsualTones(Stored):
 
     @classmethod
     def fit(cls, healthy: Measurements, layout: Layout, conditions: Conditions) -> Self:
-        return cls(Reference.fit(layout.tones(healthy), np.arange(len(healthy)), conditions, SPEED_SLOPE))
+        return cls(
+            Reference.fit(layout.tones(healthy), np.arange(len(healthy)), conditions, SPEED_SLOPE)
+        )
 
     def fits(
         self,
