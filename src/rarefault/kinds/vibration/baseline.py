@@ -14,7 +14,7 @@ from rarefault.kinds.vibration.families import Shown, UsualFamilies, in_words
 from rarefault.kinds.vibration.measuring import physics
 from rarefault.kinds.vibration.spectral_check import SpectralCheck
 from rarefault.kinds.vibration.tones import UsualTones
-from rarefault.machine import FAULT_TABLE, Machine
+from rarefault.machine import Machine
 
 USUAL_FALSE_ALARMS: Final = 0.01
 MOST_RECORDINGS: Final = 200  # The means and variances have settled by then.
