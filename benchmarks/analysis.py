@@ -1,15 +1,14 @@
 """Score `analyze` on simulated machines: false alarms, named faults and the measured speed.
 
-    python benchmarks/analysis.py [--seed 1000] [--healthy 200] [--faulty 40] [--manifest]
+    python benchmarks/analysis.py [--seed 10000] [--healthy 200] [--faulty 40] [--manifest]
 
-Each recording is of another random machine, whose stated speed is up to 3 % off. Seeds below 1000
+Each recording is of another random machine, whose stated speed is up to 3 % off. Seeds below 10000
 were looked at during development. With --manifest, only what a manifest's columns can state is
 known, so a second shaft or a belt is not described.
 """
 
 import argparse
 import time
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -38,8 +37,6 @@ def one_machine(faults: tuple[str, ...], seed: int, args: argparse.Namespace) ->
     )
     if args.manifest:
         machine = Machine.from_facts(manifest_facts(machine))
-    if args.no_orders:
-        machine = replace(machine, bearings=())
     started = time.process_time()
     measured = measure(
         np.array(signal), RATE, machine, unit="g", tacho=tacho if args.tacho else None
@@ -63,7 +60,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--seed", type=int, default=1000, help="of the first machine")
+    parser.add_argument("--seed", type=int, default=10_000, help="of the first machine")
     parser.add_argument("--healthy", type=int, default=200)
     parser.add_argument("--faulty", type=int, default=40, help="machines for each fault")
     parser.add_argument("--severity", type=float, default=1.0, help="1 is moderate")
@@ -71,7 +68,6 @@ def main() -> None:
     parser.add_argument("--run-up", type=float, default=0.0, help="the rise in speed, such as 0.3")
     parser.add_argument("--tacho", action="store_true")
     parser.add_argument("--manifest", action="store_true")
-    parser.add_argument("--no-orders", action="store_true", help="leave the bearing undescribed")
     args = parser.parse_args()
     faults = [(name,) for name in faults_in("vibration")] + PAIRS
     cases = [()] * args.healthy + [fault for fault in faults for _ in range(args.faulty)]

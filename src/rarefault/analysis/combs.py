@@ -18,7 +18,7 @@ SIDEBAND_WEIGHT: Final = 0.5
 DRIVE_ORDERS: Final = (2, 4, 6, 8, 12)
 LARGEST_SLIP: Final = 0.05
 WANDER: Final = 0.006  # A steady speed is no surer than this.
-LINES_NEEDED: Final = 3  # A longer comb is judged by as many of its lowest lines.
+MODULATION_LINES: Final = 6  # Mere modulation can have this many, so a long comb must have more.
 
 
 class Comb(NamedTuple):
@@ -52,7 +52,8 @@ def best_comb(
     # On a log scale, one strong line cannot stand in for a row of them.
     weights = np.where(np.arange(len(wanted)) < len(harmonics), 1, SIDEBAND_WEIGHT)
     row, best = divmod(int((weights.astype(np.float32) @ fullness).argmax()), len(orders))
-    ignored = max(len(harmonics) - LINES_NEEDED, min(len(harmonics) - 1, 1))
+    count = len(harmonics)
+    ignored = min(count // 2, MODULATION_LINES) if count > 4 else min(count - 1, 1)
     height = family_height(lines[row, : len(harmonics), best], ignored)
     if signature.sidebands:
         height = max(height, family_height(lines[row, :, best], ignored + 1)) - np.log(2)
@@ -88,7 +89,11 @@ def described(block: Block, comb: Comb, hidden: float = 0.0) -> FamilyLevel:
     beside = _sidebands(comb.order, comb.spacing).ravel()[: 4 * bool(comb.spacing)]
     clear = orders[comb.lines[: len(orders)] > CLEAR]
     clear_beside = beside[comb.lines[len(orders) :] > CLEAR]
-    at = block.lines_at(clear if len(clear) else orders[:1]).clip(max=spectra.power.shape[1] - 1)
+    # A long comb spreads its power over many low lines.
+    counted = orders[comb.lines[: len(orders)] > CLEAR * min(4 / len(orders), 1)]
+    at = block.lines_at(counted if len(counted) else orders[:1]).clip(
+        max=spectra.power.shape[1] - 1
+    )
     channel, band = divmod(row, len(view.bands))
     plain = heights_at(block, view.spectrum.heights[channel : channel + 1], clear)
     low, high = view.bands[band] * view.resolution

@@ -82,14 +82,16 @@ def _precedence(comb: Comb, rivals: list[Comb]) -> float:
     if not comb.signature.tolerance:
         return -1 / comb.fullness
     unknown = comb.signature.fault == UNLOCKED
-    for rival in (rival for rival in rivals if rival.signature.fault != UNLOCKED):
+    for rival in rivals:
+        if rival.signature.fault == UNLOCKED or rival.height < comb.height / 4:
+            continue
         ratio = comb.order / rival.order
         if not rival.signature.tolerance:
             harmonic = abs(ratio - round(ratio)) < SLIP_WIDTH / 2 * ratio
             if harmonic and rival.fullness > comb.fullness / NAMED_FIRST and not comb.on_harmonic:
                 return -np.inf  # It is some of the harmonics of once-a-turn impacts.
-        elif unknown and rival.height > comb.height / 4 and np.isclose(ratio, [1, 0.5], 0.01).any():
-            return 0.0  # It is a named family again, or one with lines between its own.
+        elif unknown and np.isclose(ratio, [1, 0.5], 0.01).any():
+            return -np.inf  # It is a named family again, or one with lines between its own.
     return comb.fullness / (NAMED_FIRST if unknown or comb.on_harmonic else 1)
 
 
@@ -104,7 +106,8 @@ def _hidden(block: Block, signature: Signature, everything: np.ndarray, rest: np
 def _stands_alone(block: Block, heights: np.ndarray, comb: Comb) -> bool:
     """Whether a family on shaft harmonics is well above the shaft's other harmonics near it."""
     harmonics = comb.order * np.array(comb.signature.harmonics)
-    beside = heights_at(block, heights, np.rint(harmonics[:, None]) + np.array([-2, 2]))
+    between = max(round(comb.order) // 2, 2) * np.array([-1, 1])  # Past most of its sidebands.
+    beside = heights_at(block, heights, np.rint(harmonics[:, None]) + between)
     return bool(comb.fullness > np.log1p(beside[comb.row]).mean() + np.log(2))
 
 

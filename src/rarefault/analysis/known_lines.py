@@ -39,6 +39,11 @@ def known_peaks(block: Block, machine: Machine, peaks: Peaks) -> tuple[np.ndarra
         near = misses < np.minimum(allowed, WIDEST_MATCH * spacing)
         if order == 1:
             of_shaft = near
+        elif order < 1:
+            # A slow part's harmonics lie so close that only a run of them is surely its own.
+            numbers = np.rint(peaks.bins / spacing)
+            in_run = np.isin(numbers - 1, numbers[near]) | np.isin(numbers + 1, numbers[near])
+            families.append((near & (in_run | (numbers <= max(LEADING))), spacing))
         else:
             families.append((near, spacing))
     for near, spacing in families:

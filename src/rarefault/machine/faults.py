@@ -58,7 +58,8 @@ FAULT_TABLE: dict[str, Fault] = {
     "cage": Fault(
         "bearing",
         "cage defect",
-        (Pattern("ftf", harmonics=(1, 2, 3, 4, 5, 6, 7, 8), impacts=True),),
+        # Sound bearings modulate at cage speed too, but only impacts have this many harmonics.
+        (Pattern("ftf", harmonics=tuple(range(1, 17)), impacts=True),),
         "Replace the bearing soon, since a damaged cage can fail with little warning.",
     ),
     "unbalance": Fault(
