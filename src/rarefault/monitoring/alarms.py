@@ -6,8 +6,8 @@ import numpy as np
 
 LEARNING, NORMAL, ALERT, DANGER = "learning", "normal", "alert", "danger"
 ALARMS = (ALERT, DANGER)
-# The scale of every score. One that is a whole `JUMP` above a limit needs no persistence.
-ALERT_SCORE, DANGER_SCORE, JUMP = 1.0, 3.0, 1.0
+# The scale of every score. One that is `JUMP` above a limit needs no persistence.
+ALERT_SCORE, DANGER_SCORE, JUMP = 1.0, 3.0, 0.5
 RELEASE = 0.8  # An alarm ends below this share of its limit.
 # Where a departure has no danger limit of its own, danger is this many times its alert limit.
 DANGER_RATIO = 9.0

@@ -17,7 +17,7 @@ from rarefault.monitoring.history import History
 from rarefault.monitoring.learning import FEWEST_RECORDINGS, USUAL_RECORDINGS
 from rarefault.parallel import source_digest
 
-FALSE_ALARMS = 0.01  # a recording. Persistence makes a false alert far rarer.
+FALSE_ALARMS = 0.001  # a recording. Persistence makes a false alert far rarer.
 BATCH = 200  # recordings whose measurements are in memory at once
 KEPT = ["departure", "finding", "reason"]
 
