@@ -18,12 +18,12 @@ def letters(scores):
 @pytest.mark.parametrize(
     ("scores", "states"),
     [
-        ([0, 1.5, 0, 0, 1.5, 0], "nnnnnn"),
-        ([0, 1.5, 1.5, 0.9, 0.9, 0.9, 0, 0, 0], "nnaaaaaan"),
-        ([1.5, 0, 1.5], "nna"),
+        ([0, 1.3, 0, 0, 1.3, 0], "nnnnnn"),
+        ([0, 1.3, 1.3, 0.9, 0.9, 0.9, 0, 0, 0], "nnaaaaaan"),
+        ([1.3, 0, 1.3], "nna"),
         ([0, 2.5, 0], "nan"),
         ([0, 5, 0], "ndn"),
-        ([3.5, 3.5, 2.9, 2, 2, 2], "adddda"),
+        ([3.2, 3.2, 2.9, 2, 2, 2], "adddda"),
     ],
     ids=["strays", "hysteresis", "intermittent", "a spike", "a huge spike", "danger"],
 )
@@ -37,7 +37,7 @@ def test_no_state_depends_on_a_later_score(scores, cut):
 
 
 def test_the_scale_of_scores():
-    assert ratio_score(np.array([0.5, 1, 3, 9])) == pytest.approx([0.5, 1, 2, 3])
+    assert ratio_score(np.array([0.5, 1, 6**0.5, 6])) == pytest.approx([0.5, 1, 2, 3])
 
 
 def test_episodes():

@@ -10,7 +10,7 @@ ALARMS = (ALERT, DANGER)
 ALERT_SCORE, DANGER_SCORE, JUMP = 1.0, 3.0, 0.5
 RELEASE = 0.8  # An alarm ends below this share of its limit.
 # Where a departure has no danger limit of its own, danger is this many times its alert limit.
-DANGER_RATIO = 9.0
+DANGER_RATIO = 6.0
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,12 @@ def limits_score(
     """The score of values with both limits. `below` is the score up to the alert limit."""
     above = ALERT_SCORE + (DANGER_SCORE - ALERT_SCORE) * (values - alert) / (danger - alert)
     return np.where(values > alert, above, np.maximum(below, 0))
+
+
+def saturated(scores: np.ndarray, start: float, top: float) -> np.ndarray:
+    """Scores over `start` are bent so that they keep their order and never pass `top`."""
+    excess = np.maximum(scores - start, 0)
+    return np.minimum(scores, start) + (top - start) * excess / (excess + top - start)
 
 
 def episodes(states: np.ndarray) -> list[tuple[int, int]]:

@@ -6,7 +6,14 @@ import numpy as np
 import pandas as pd
 
 from rarefault.machine import FAULT_TABLE
-from rarefault.monitoring.alarms import ALERT_SCORE, DANGER_SCORE, JUMP, RELEASE, ratio_score
+from rarefault.monitoring.alarms import (
+    ALERT_SCORE,
+    DANGER_SCORE,
+    JUMP,
+    RELEASE,
+    ratio_score,
+    saturated,
+)
 from rarefault.monitoring.assessment import Assessment
 from rarefault.monitoring.screening import Levels
 
@@ -22,8 +29,7 @@ def has_blow(level: dict[str, Any]) -> bool:
 
 def short_of_danger(scores: np.ndarray) -> np.ndarray:
     """A defect can be unmistakable while it is still small, so only its level means danger."""
-    bend, top = ALERT_SCORE + JUMP, RELEASE * DANGER_SCORE
-    return np.where(scores > bend, bend + (top - bend) * np.tanh(scores - bend), scores)
+    return saturated(scores, ALERT_SCORE + JUMP, RELEASE * DANGER_SCORE)
 
 
 def check_defects(found: Assessment, levels: Levels, accepted: list[slice]) -> None:

@@ -17,7 +17,9 @@ from rarefault.monitoring.history import History
 from rarefault.monitoring.learning import FEWEST_RECORDINGS, USUAL_RECORDINGS
 from rarefault.parallel import source_digest
 
-FALSE_ALARMS = 0.001  # a recording. Persistence makes a false alert far rarer.
+# For one recording. Persistence makes a false alert far rarer, unless neighbours drift together, as
+# the spectra of a machine that runs in do.
+FALSE_ALARMS, FALSE_VIBRATION_ALARMS = 0.01, 0.001
 BATCH = 200  # recordings whose measurements are in memory at once
 KEPT = ["departure", "finding", "reason"]
 
@@ -75,7 +77,8 @@ class Examiner:
         facts = pd.DataFrame([json.loads(facts) for facts in taught["facts"]])
         try:
             healthy, rng = self._measurements(taught["id"]), np.random.default_rng(0)
-            baseline = self.kind.fit_baseline(healthy, facts, FALSE_ALARMS, rng).for_trends()
+            rate = FALSE_VIBRATION_ALARMS if self.kind.rotating else FALSE_ALARMS
+            baseline = self.kind.fit_baseline(healthy, facts, rate, rng).for_trends()
         except InputError as error:
             yield from ((row, (np.nan, "", f"The baseline cannot be used: {error}")) for row in due)
             return

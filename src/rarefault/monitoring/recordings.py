@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rarefault.kinds import kind_of
-from rarefault.monitoring.alarms import ratio_score
+from rarefault.monitoring.alarms import DANGER_SCORE, JUMP, ratio_score, saturated
 from rarefault.monitoring.assessment import STOPPED, UNREADABLE, Assessment, sentence
 from rarefault.monitoring.defects import (
     PLAIN_ALERT,
@@ -74,4 +74,6 @@ def _check_departures(
         scores = short_of_danger(scores)
         blows = np.array([has_blow(levels[row]) for row in later], bool) & (findings == "")
         scores = np.where(blows[~failed], scores.clip(max=PLAIN_ALERT), scores)
+    else:  # One odd operation is an alert at once, but danger only if it is repeated.
+        scores = saturated(scores, DANGER_SCORE, DANGER_SCORE + 0.9 * JUMP)
     found.consider(later[~failed], scores, reasons[~failed], findings[~failed])
