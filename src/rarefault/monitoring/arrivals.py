@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rarefault.data import KINDS, form_of
 from rarefault.errors import InputError
 from rarefault.io.manifests import Listing
 from rarefault.io.request import Request
@@ -87,7 +88,9 @@ def _facts(history: History, listing: Listing, reading: Mapping[str, Any]) -> li
     if "load" in stated:
         stated["load"] = pd.to_numeric(stated["load"], errors="coerce")
     if "kind" in stated:
-        stated["kind"] = stated["kind"].str.lower()
+        # The column may be the user's own, such as a kind of pump.
+        known = [name for name in {*KINDS, options["kind"]} if not form_of(name).one_file]
+        stated["kind"] = stated["kind"].str.lower().where(lambda kinds: kinds.isin(known))
     given = {name: value for name, value in options.items() if value is not None}
     rows = stated.assign(file="").to_dict("records")
     return [
