@@ -11,7 +11,7 @@ from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.verdict import Verdict
 from rarefault.kinds.vibration.baseline import USUAL_FALSE_ALARMS, VibrationBaseline
 from rarefault.kinds.vibration.centroids import Labelled, weighted_mean
-from rarefault.kinds.vibration.classifier import Classifier, fit_centroids
+from rarefault.kinds.vibration.classifier import Classifier
 from rarefault.kinds.vibration.conditions import SPEED_SLOPE, speeds
 from rarefault.kinds.vibration.indicators import Indicators
 from rarefault.kinds.vibration.levels import Layout, recording_index
@@ -75,11 +75,8 @@ def _for_another_machine(
     codes = np.where(sound, healthy.argmax(), np.where(healthy, -np.inf, physical).argmax(axis=1))
     named = Labelled(target, codes, np.arange(len(target)))
     families = plain.indicators.families.with_those_of(named.take(sound).measurements)
-    adapted = replace(
-        plain,
-        indicators=replace(plain.indicators, families=families),
-        centroids=fit_centroids(named, Layout.fit(target), meanings),
-    )
+    indicators = replace(plain.indicators, families=families)
+    adapted = Classifier.fit(named, Layout.fit(target), meanings, indicators)
     return adapted, Verdict(
         True,
         True,
@@ -117,7 +114,7 @@ def _for_another_condition(
     for _ in range(ROUNDS):
         known = Labelled(both, np.r_[source.codes, said.argmax(axis=1)], groups)
         known = known.take(np.r_[np.ones(len(source.codes), bool), said.max(axis=1) > CONFIDENT])
-        adapted = replace(plain, centroids=fit_centroids(known, plain.centroids.layout, meanings))
+        adapted = Classifier.fit(known, plain.centroids.layout, meanings, plain.indicators)
         said = adapted.combined(adapted.spectral(target), seen)
     moved = np.mean(said.argmax(axis=1) != before.argmax(axis=1))
     if _recall(plain, source) - _recall(adapted, source) > MOST_FORGOTTEN:

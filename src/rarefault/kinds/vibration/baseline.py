@@ -14,7 +14,7 @@ from rarefault.kinds.vibration.families import Shown, UsualFamilies, in_words
 from rarefault.kinds.vibration.measuring import physics
 from rarefault.kinds.vibration.spectral_check import SpectralCheck
 from rarefault.kinds.vibration.tones import UsualTones
-from rarefault.machine import Machine
+from rarefault.machine import FAULT_TABLE, Machine
 
 USUAL_FALSE_ALARMS: Final = 0.01
 MOST_RECORDINGS: Final = 200  # The means and variances have settled by then.
@@ -101,20 +101,18 @@ class VibrationBaseline(Baseline):
 
     def _with_families(self, spectral: Departure, shown: list[Shown]) -> list[Departure]:
         first, last = [], []
-        for rank, (strength, family, doubtful, marked) in enumerate(shown):
-            real = strength * self.families.settings.margin > 1
-            if not rank and real and max(strength, spectral.score) <= 1:
+        for one in [*shown[:1], *(other for other in shown[1:] if other.strength > 1)]:
+            score = one.strength
+            if score * self.families.settings.margin > 1 >= max(score, spectral.score):
                 # Two signs that are each just short of their limit make an alarm together.
-                strength = (strength**4 + spectral.score**4) ** 0.25
-            elif rank and strength <= 1:
-                break
+                score = (score**4 + spectral.score**4) ** 0.25
+            if one.doubtful:  # A drive or a change of load does this too, so it is no alarm alone.
+                score = min(one.strength, spectral.score)
             # Impacts that caused a large rise would modulate it deeply.
-            named = marked > min(spectral.score - self.unexplained_rise, 1)
-            names = {family.fault: 1.0} if named else {}
-            if doubtful:  # A change of load does this too, so it is no alarm alone.
-                strength = min(strength, spectral.score)
-            departure = Departure(strength, in_words(family, named), names, family)
-            (last if doubtful else first).append(departure)
+            named = one.marked > min(spectral.score - self.unexplained_rise, 1) and not one.guessed
+            names = {one.family.fault: 1.0} if named else {}
+            departure = Departure(score, in_words(one.family, named), names, one.family)
+            (first if named else last).append(departure)
         return [*first, spectral, *last]
 
     def _of_velocity(
@@ -141,7 +139,8 @@ def _warnings(healthy: Measurements) -> tuple[str, ...]:
     found: dict[str, list[Finding]] = {}
     for measured, machine in physics(healthy):
         for fault, finding in {f.fault: f for f in judge(measured, machine).findings}.items():
-            found.setdefault(fault, []).append(finding)
+            if fault in FAULT_TABLE or finding.severity != "slight":  # Drives show slight ones.
+                found.setdefault(fault, []).append(finding)
     return tuple(
         f"The healthy data itself shows a fault, which will count only if it grows. {own[0].reason}"
         for own in found.values()

@@ -100,9 +100,13 @@ class Centroids(Stored):
     def distances(self, measurements: Measurements) -> np.ndarray:
         """(segments, centres, views), and NaN in a view that a segment lacks."""
         values = [metric.view.levels(self.layout, measurements).values for metric in self.metrics]
-        return self.distances_of(values)
+        return self._distances(values)
 
-    def distances_of(self, values: list[np.ndarray]) -> np.ndarray:
+    def separations(self, weights: np.ndarray) -> np.ndarray:
+        """Between each two centres, with these weights on the views."""
+        return weighted_mean(self._distances(self.centres), weights)
+
+    def _distances(self, values: list[np.ndarray]) -> np.ndarray:
         parts = zip(self.metrics, values, self.centres, self.doubts, strict=True)
         found = [
             np.array([metric.between(own.astype(np.float32), c) for c in centres]).T - doubts

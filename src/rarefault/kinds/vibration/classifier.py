@@ -15,20 +15,11 @@ from rarefault.kinds.vibration.views import View, usual_views
 from rarefault.storage.stored import Stored
 
 
-def fit_centroids(known: Labelled, layout: Layout, meanings: list[str]) -> Centroids:
-    """A linear discriminant, whose covariance is the assumed drift plus the classes' own.
-
-    What speed and load do to the healthy machine they will do to a faulty one, so the healthy
-    covariance counts in full.
-    """
-    weights = np.where(np.equal(meanings, "healthy"), 1, 1 / len(set(known.codes)))
-    return Centroids.fit(known, layout, usual_views(View("prominence", 0, 0.4, 3, 0, 3)), weights)
-
-
 @dataclass
 class Classifier(Stored):
     indicators: Indicators
     centroids: Centroids
+    isolation: np.ndarray  # For each centre, the spectral distance to the nearest other class.
     # The drift's size is not known, which makes the likelihood a power of the distance (Student).
     power: float = 16.0
     near: float = 0.5  # The distance that drift is expected to give.
@@ -38,7 +29,17 @@ class Classifier(Stored):
     def fit(
         cls, known: Labelled, layout: Layout, meanings: list[str], indicators: Indicators
     ) -> Self:
-        return cls(indicators, fit_centroids(known, layout, meanings))
+        """A linear discriminant, whose covariance is the assumed drift plus the classes' own.
+
+        What speed and load do to the healthy machine they will do to a faulty one, so the healthy
+        covariance counts in full.
+        """
+        scatter = np.where(np.equal(meanings, "healthy"), 1, 1 / len(set(known.codes)))
+        views = usual_views(View("prominence", 0, 0.8, 3.0, 0.0, 3.0))
+        centroids = Centroids.fit(known, layout, views, scatter)
+        apart = centroids.separations(centroids.weights * ~_of_shaft(centroids))
+        others = np.not_equal.outer(centroids.codes, centroids.codes)
+        return cls(indicators, centroids, np.where(others, apart, np.inf).min(axis=1))
 
     def probabilities(self, measurements: Measurements) -> np.ndarray:
         return self.combined(self.spectral(measurements), self.indicators.seen(measurements))
@@ -47,7 +48,7 @@ class Classifier(Stored):
         """A new bearing can sound just like another class, so no likeness outweighs a family."""
         physical = self.indicators.evidence(seen)
         ruled_out = physical < physical.max(axis=1, keepdims=True) - np.log(self.contradiction)
-        ruled_out &= seen.clear.any(axis=1, keepdims=True)
+        ruled_out &= seen.clear[:, self.indicators.in_bearing].any(axis=1, keepdims=True)
         possible = np.where(ruled_out, -np.inf, spectral).max(axis=1, keepdims=True)
         return softmax(np.minimum(spectral, possible) + physical, axis=1)
 
@@ -56,9 +57,11 @@ class Classifier(Stored):
         centroids = self.centroids
         distances, weights = centroids.distances(measurements) + self.near, centroids.weights
         # Shaft harmonics and spectra drift for different reasons, so each has its own scale.
-        tones = np.array([metric.view.name == "prominence" for metric in centroids.metrics])
-        logs = np.log(weighted_mean(distances[..., ~tones], weights[~tones]))
-        logs += np.nan_to_num(np.log(distances[..., tones])) @ weights[tones]
+        tones = _of_shaft(centroids)
+        logs = np.log(weighted_mean(distances, weights * ~tones))
+        # The harmonics drift more, so they count where the spectra leave classes close together.
+        needed = self.near / (self.near + self.isolation[logs.argmin(axis=1), None])
+        logs += needed * (np.nan_to_num(np.log(distances)) @ (weights * tones))
         nearest = np.full((len(logs), len(self.indicators.shares)), np.inf)
         np.minimum.at(nearest.T, centroids.codes, logs.T)
         # A class that the target lacks could sound like anything.
@@ -66,3 +69,7 @@ class Classifier(Stored):
         # A fault may come and go, so a recording is a mixture of its segments.
         mixed = by_recording(softmax(-self.power * nearest, axis=1), recording_index(measurements))
         return np.log(mixed + 1e-300)
+
+
+def _of_shaft(centroids: Centroids) -> np.ndarray:
+    return np.array([metric.view.name == "prominence" for metric in centroids.metrics])

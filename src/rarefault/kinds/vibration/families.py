@@ -26,8 +26,13 @@ MARGIN = 1.4
 class Shown(NamedTuple):
     strength: float  # 1 is the alarm limit.
     family: FamilyLevel
-    doubtful: bool  # It is, or may be, locked to the shaft, and no described part explains it.
+    doubtful: bool  # No described part explains it, and a sound machine may show the like.
     marked: float  # Its modulation over that from which it is more than slight.
+
+    @property
+    def guessed(self) -> bool:
+        """Whether its name is that of a part which the machine may not have."""
+        return self.doubtful and self.family.fault in FAULT_TABLE
 
 
 @dataclass
@@ -37,7 +42,8 @@ class UsualFamilies(Stored):
     thresholds: dict[str, float]  # Those of `analyze`.
     usual: list[dict]
     seconds: float  # How long a healthy recording is.
-    sound_depth: float = 0.7  # As a share of a moderate depth. Sound bearings modulate less.
+    unnamed_depth: float = 2.0  # Over a moderate depth. Drives and pumps modulate less.
+    sound_depth: float = 0.7  # Likewise. Sound bearings modulate less.
 
     @classmethod
     def fit(cls, healthy: Measurements, false_alarms: float) -> Self:
@@ -78,6 +84,8 @@ class UsualFamilies(Stored):
             elif family.fault in FAULT_TABLE and family.fault not in described:
                 # Beside healthy data, impacts count even with no part described to cause them.
                 strength, least = family.height / settings.height(len(strengths)), 1
+            elif family.fault not in FAULT_TABLE:
+                doubtful = marked < self.unnamed_depth
             else:
                 doubtful = False
             if family.impacts and family.order * measured.turns < FEWEST_IMPACTS:
@@ -136,7 +144,7 @@ def title(fault: str) -> str:
 
 
 def in_words(family: FamilyLevel, named: bool = True) -> str:
-    """The evidence as one clause."""
+    """The evidence as one clause, after the name of the fault that it points to."""
     places = [f"{family.frequency:.1f} Hz"] * math.isfinite(family.frequency)
     places += [f"{family.order:.2f}× shaft speed"] * math.isfinite(family.order)
     place = f" at {' or '.join(places)}" if places else ""
@@ -145,4 +153,4 @@ def in_words(family: FamilyLevel, named: bool = True) -> str:
     when = f", clearest from {family.start:.1f} s" if family.start > 0 else ""
     spectrum = "envelope spectrum" if family.impacts else "spectrum"
     evidence = f"the {spectrum} shows {lines or 'a family'}{place}{when}"
-    return f"{title(family.fault)}: {evidence}" if named else f"{evidence}, but only faintly"
+    return f"{title(family.fault)}: {evidence}" if named else evidence

@@ -45,6 +45,8 @@ class Indicators(Stored):
     own_share: float = 0.9
     other_share: float = 0.003
     unknown_share: float = 0.15
+    # A family at no known order is often found at a harmonic or a sideband of it instead.
+    found_again: float = 0.6
 
     @classmethod
     def fit(cls, known: Labelled, meanings: list[str], families: UsualFamilies) -> Self:
@@ -72,14 +74,19 @@ class Indicators(Stored):
         weights = 1 / sizes.to_numpy()[:, None]
         np.add.at(present, known.codes, weights * found)
         np.add.at(looked, known.codes, weights * (found + (1 - found) * (1 - seen.missed)))
-        indicators.shares = (present / looked).clip(
-            indicators.other_share, 1 - indicators.other_share
-        )
+        most = np.where(indicators.in_bearing, 1 - indicators.other_share, indicators.found_again)
+        indicators.shares = (present / looked).clip(indicators.other_share, most)
         # A class that is said to be another fault must show a family clearly to claim it.
         indicators.claims = prior == indicators.own_share
         sure = seen.clear | (seen.strengths > 1) & (prior[known.codes] == indicators.unknown_share)
         np.logical_or.at(indicators.claims[:, :-1], known.codes, sure[:, :-1])
         return indicators
+
+    @property
+    def in_bearing(self) -> np.ndarray:
+        """Which indicators are a described bearing's fault frequencies."""
+        named = [FAULT_TABLE[name].part == "bearing" for name in self.names]
+        return np.r_[named, np.zeros(len(self.places) + 1, bool)]
 
     def seen(self, measurements: Measurements) -> Seen:
         return self._seen(measurements, self.families.shown(measurements))
@@ -99,11 +106,10 @@ class Indicators(Stored):
         clear, looked_for = np.zeros((2, *strengths.shape), bool)
         looked_for[:, len(self.names) :] = True
         for row, own in enumerate(shown):
-            for strength, family, doubtful, marked in own:
-                column = self.column(family)
-                strengths[row, column] = max(strength, strengths[row, column])
-                guessed = doubtful and family.fault in FAULT_TABLE
-                clear[row, column] |= min(strength, marked) > 1 and not guessed
+            for one in own:
+                column = self.column(one.family)
+                strengths[row, column] = max(one.strength, strengths[row, column])
+                clear[row, column] |= min(one.strength, one.marked) > 1 and not one.guessed
                 looked_for[row, column] = True
         turns = measurements["segment_turns"].to_numpy(float)[:, None]
         missed = np.where(looked_for, np.exp(-turns / self.missing_turns), 1)

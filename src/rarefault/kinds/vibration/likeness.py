@@ -28,7 +28,7 @@ class Likeness(Stored):
     def fit(cls, known: Labelled, meanings: list[str]) -> Self:
         views = usual_views(View("harmonics", 0, 0.3, 2.5, 0.0, 10.0))
         centroids = Centroids.fit(known, Layout.fit(known.measurements), views)
-        between = weighted_mean(centroids.distances_of(centroids.centres), centroids.weights)
+        between = centroids.separations(centroids.weights)
         turns = float(known.measurements["segment_turns"].groupby(known.codes).median().min())
         groups, gaps = centroids.groups, np.abs(centroids.speeds[:, None] - centroids.speeds)
         mates = np.equal.outer(centroids.codes, centroids.codes) & (groups[:, None] != groups)
@@ -47,14 +47,12 @@ class Likeness(Stored):
         centroids, owners = self.centroids, recording_index(measurements)
         distances = weighted_mean(centroids.distances(measurements), centroids.weights)
         turns = np.minimum(by_segment(measurements, "segment_turns"), self.turns)
-        relative = distances / latitude(centroids.gaps(measurements), turns[:, None])
+        latitudes = latitude(self.gaps(measurements)[owners], turns[:, None])
         same, other = np.zeros((2, len(measurements), len(self.reaches)))
         for code in np.unique(centroids.codes):
             own = np.flatnonzero((centroids.codes == code) & (centroids.groups != MEAN))
-            nearest = own[relative[:, own].argmin(axis=1)]
-            distance, share = (
-                each[np.arange(len(each)), nearest] for each in (distances, relative)
-            )
+            nearest, distance = own[distances[:, own].argmin(axis=1)], distances[:, own].min(axis=1)
+            share = distance / latitudes[:, code]
             # Drift seldom points at another class, so a segment that has drifted keeps its lead.
             leads = (distances - distance[:, None]) / (self.separations[nearest] + 1e-9)
             lead = leads[:, centroids.codes != code].min(axis=1, initial=1).clip(min=0)

@@ -77,7 +77,11 @@ class VibrationRecipe(Recipe):
     def _reasons(self, spectral: np.ndarray, seen: Seen, picks: np.ndarray) -> list[str]:
         reasons = []
         for pick, closest, shown in zip(picks, spectral.argmax(axis=1), seen.shown, strict=True):
-            clauses = [in_words(s.family, s.marked > 1) for s in shown[:1] if s.strength > 1]
+            clauses = [
+                in_words(s.family, s.marked > 1 and not s.doubtful)
+                for s in shown[:1]
+                if s.strength > 1
+            ]
             if closest == pick:
                 clauses.append(f"the spectrum is closest to {self.classes_[pick]}")
             reasons.append("; ".join(clauses))

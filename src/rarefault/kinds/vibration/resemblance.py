@@ -52,9 +52,10 @@ class VibrationResemblance(Resemblance):
         same, other = self.likeness.of(measurements)
         # A recording of a class shows that class's families, above all at the same speed.
         lacked = (1 - np.minimum(seen.strengths, 1) ** 2) * (1 - seen.missed)
-        lacking = lacked @ np.log1p(-indicators.shares).T
+        lacking = lacked[:, None] * np.log1p(-indicators.shares)
+        other *= np.exp(lacking.sum(axis=-1))
         gaps = self.likeness.gaps(measurements)
-        same, other = same * np.exp(lacking / 2 / (1 + gaps) ** 2), other * np.exp(lacking)
+        same *= np.exp(lacking @ indicators.in_bearing / 2 / (1 + gaps) ** 2)
 
         defects, stated = seen.clear.copy(), np.isin(self.meanings, list(FAULT_TABLE))
         of_rotor = [m in FAULT_TABLE and FAULT_TABLE[m].part == "shaft" for m in self.meanings]
@@ -76,12 +77,11 @@ class VibrationResemblance(Resemblance):
     def _ruled_out(self, defects: np.ndarray, stated: np.ndarray) -> np.ndarray:
         """A clear defect in a bearing rules out a class that is known not to show it."""
         indicators = self.indicators
-        named = [FAULT_TABLE[name].part == "bearing" for name in indicators.names]
         # Short clips of a class do not show that it lacks a family.
         lacks = ~indicators.claims & (
             stated[:, None] | (indicators.shares < indicators.unknown_share / 5)
         )
-        return (defects[:, : len(named)] & named) @ lacks[:, : len(named)].T
+        return (defects & indicators.in_bearing) @ lacks.T
 
 
 def _causes(baseline: VibrationBaseline, measurements: Measurements) -> list[Departure | None]:
