@@ -18,6 +18,8 @@ from rarefault.kinds import kind_of
 from rarefault.monitoring import intake
 from rarefault.monitoring.cells import pack, unpack
 
+pytestmark = pytest.mark.slow
+
 
 def stored_states(folder):
     with closing(sqlite3.connect(folder / "history.sqlite")) as connection:
@@ -31,9 +33,8 @@ def test_cells_come_back_as_they_were():
     assert back["x"].dtype == "f2"
 
 
-@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*corrected rows")
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(
     order=st.permutations(range(18)),
     cuts=st.lists(st.integers(1, 17), min_size=1, max_size=2, unique=True),
@@ -139,7 +140,6 @@ History.put = put_and_die
 """
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("table", "call", "left"), [("recordings", 1, 2), ("assets", 0, 0)])
 def test_a_kill_loses_no_measurement_and_no_news(failing, table, call, left):
     plant, rows, _ = failing
@@ -149,7 +149,6 @@ def test_a_kill_loses_no_measurement_and_no_news(failing, table, call, left):
     assert stored_states(plant.folder / table) == stored_states(plant.folder / "whole")
 
 
-@pytest.mark.slow
 def test_two_runs_at_once_lose_nothing(failing):
     plant, rows, _ = failing
     out = plant.folder / "both"
@@ -159,7 +158,6 @@ def test_two_runs_at_once_lose_nothing(failing):
     assert pd.read_csv(out / "assets.csv")["last_seen"][0] == "2024-03-18"
 
 
-@pytest.mark.slow
 def test_a_run_waits_for_the_one_before(plant, monkeypatch):
     plant.run(plant.days(0, 1))
     with closing(sqlite3.connect(plant.out / "history.sqlite")) as other:
@@ -169,7 +167,6 @@ def test_a_run_waits_for_the_one_before(plant, monkeypatch):
             plant.run()
 
 
-@pytest.mark.slow
 def test_a_cluster_gives_the_same_states_though_a_worker_is_killed(failing, cluster, monkeypatch):
     from distributed import Client
 

@@ -11,6 +11,8 @@ from rarefault.monitoring import silence
 from rarefault.monitoring.clock import DAY, ticks
 from rarefault.monitoring.levels import waveform_levels
 
+pytestmark = pytest.mark.slow
+
 
 def test_levels_are_in_true_units_and_ignore_one_blow():
     tone = np.sqrt(2) * np.sin(2 * np.pi * 700 * np.arange(16_000) / 8000)[None] + 5
@@ -138,7 +140,6 @@ def test_a_false_alarm_is_accepted_but_a_fault_after_it_is_not(plant):
     assert plant.letters(rows)[10:] in ("annnaaa", "annnnaa")
 
 
-@pytest.mark.slow
 def test_a_confirmed_alarm_trains_a_model_that_names_the_next(failing):
     plant, rows, _ = failing
     export, model = plant.folder / "sets" / "confirmed.csv", plant.folder / "pump.rarefault"

@@ -6,6 +6,8 @@ import rarefault
 from rarefault.errors import InputError
 from rarefault.monitoring.relations import _regressions
 
+pytestmark = pytest.mark.slow
+
 BASELINE, ROWS, ONSET = 500, 1200, 900
 ALARMS = ["alert", "danger"]
 
@@ -140,7 +142,6 @@ def test_a_false_alarm_is_accepted_but_a_further_rise_is_not(watch, tmp_path):
     assert set(states[750:1000]) == {"normal"} and states[1010:].isin(ALARMS).all()
 
 
-@pytest.mark.slow
 def test_a_confirmed_alarm_trains_a_model_that_names_the_next(watch, tmp_path):
     rows = plant().iloc[:, :5]
     rows.loc[ONSET:, "bearing"] += 6

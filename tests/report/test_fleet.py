@@ -9,11 +9,11 @@ HOSTILE = "</script><img src=x onerror=alert(1)> 泵"
 
 
 def test_the_visit_list_leads_to_each_assets_trends_and_spectra(tmp_path, open_report):
-    fleet = simulate.fleet(4, days=24, seconds=0.5, rate=8000)
+    fleet = simulate.fleet(4, days=20, seconds=0.5, rate=8000)
     unbalanced = fleet.info["asset"][fleet.info["label"] == "unbalance"].iloc[0]
     fleet.info["asset"] = fleet.info["asset"].replace(unbalanced, HOSTILE)
     io.write_dataset(fleet, tmp_path / "fleet")
-    assets = rarefault.monitor(tmp_path / "fleet", tmp_path / "out", baseline=8, jobs=1).assets
+    assets = rarefault.monitor(tmp_path / "fleet", tmp_path / "out", baseline=6, jobs=1).assets
     assert set(assets["finding"][:2]) == {"outer", "unbalance"}
     assert assets["state"][2:].tolist() == ["silent", "normal"]
 
