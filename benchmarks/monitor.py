@@ -21,6 +21,7 @@ from harness import FOLDER, Row, parser_of, print_table
 
 import rarefault
 from rarefault import io, simulate
+from rarefault.errors import RarefaultWarning
 from rarefault.machine import FAULT_TABLE
 from rarefault.monitoring.alarms import ALARMS, ALERT, DANGER, episodes
 from rarefault.monitoring.history import open_history
@@ -151,7 +152,7 @@ def _cost(*arguments: object) -> tuple[float, float]:
 
 if __name__ == "__main__":
     measures = {measure.__name__: measure for measure in (skab, turbine, danger, fleet, scale)}
-    warnings.simplefilter("ignore", rarefault.RarefaultWarning)
+    warnings.simplefilter("ignore", RarefaultWarning)
     for name in parser_of(__doc__, measures).parse_args().names:
         with tempfile.TemporaryDirectory() as scratch:
             print_table(measures[name](Path(scratch)))

@@ -14,6 +14,7 @@ FOLDS = 5
 GAIN = 0.9  # A freer model must cut the held-out error to this share.
 UNEXPLAINED = 0.8  # A channel of which more variance than this is left has no relation.
 ROWS_A_TERM = 2
+USUAL_RANGE = (0.01, 0.99)
 MOST_ROWS = 20_000
 
 
@@ -45,29 +46,47 @@ class Relations:
                     errors[better], held_out[:, better] = error[better], residuals[:, better]
                     weights[:width, better] = fitted[:, better]
         shaped = weights.reshape(-1, channels, channels)
-        return cls(Z.min(axis=0), Z.max(axis=0), shaped, terms.mean(axis=0) @ weights, held_out)
+        low, high = np.quantile(Z, USUAL_RANGE, axis=0)
+        return cls(low, high, shaped, terms.mean(axis=0) @ weights, held_out)
 
     @property
     def explained(self) -> np.ndarray:
         """Which channels have a relation."""
         return self.weights.any(axis=(0, 1))
 
-    def residuals(self, Z: np.ndarray, doubts: np.ndarray) -> np.ndarray:
-        """Measured less expected, for rows that begin with the baseline's.
-
-        A straight line carries each relation beyond the baseline's range. What that line adds is
-        forgiven, and so is what `doubts` about missing inputs could add.
-        """
-        inside = Z.clip(self.low, self.high)
-        parts = zip(_terms(inside), self.weights, strict=True)
+    def expected(self, Z: np.ndarray) -> np.ndarray:
+        """For rows that begin with the baseline's. Straight lines carry on beyond its range."""
+        parts = zip(_terms(Z), self.weights, strict=True)
         residuals = sum(term @ weights for term, weights in parts) - self.offsets
-        slopes = self.weights[:-1].sum(axis=0)
-        residuals += (Z - inside) @ slopes
-        np.fill_diagonal(slopes, 0)
-        allowed = (np.abs(Z - inside) + doubts) @ np.abs(slopes)
-        residuals -= residuals.clip(-allowed, allowed)
         residuals[: len(self.held_out)] = self.held_out
+        return Z - residuals
+
+    def departures(self, Z: np.ndarray, expected: np.ndarray, doubts: np.ndarray) -> np.ndarray:
+        """The residuals that the model's own weakness does not account for.
+
+        What inputs outside their usual range add to the prediction is forgiven, and so is what
+        `doubts` about missing inputs could add. The rest counts less where the baseline's errors
+        were larger, as they often are at a high load.
+        """
+        straight, bend = self.weights[:-1].sum(axis=0), self.weights[-1]
+        others = 1 - np.eye(len(bend))
+        above, below = np.abs(straight + bend) * others, np.abs(straight - bend) * others
+        allowed = (Z - self.high).clip(min=0) @ above + (self.low - Z).clip(min=0) @ below
+        allowed += doubts @ np.maximum(above, below)
+        allowed[: len(self.held_out)] = 0
+        residuals = Z - expected
+        residuals -= residuals.clip(-allowed, allowed)
+        for channel in np.flatnonzero(self.explained):
+            residuals[:, channel] /= _error_growth(expected[:, channel], self.held_out[:, channel])
         return residuals
+
+
+def _error_growth(expected: np.ndarray, held_out: np.ndarray) -> np.ndarray:
+    """Glejser's regression of the errors' size, here on how high or low the prediction is."""
+    terms = np.c_[np.ones(len(expected)), expected.clip(min=0), -expected.clip(max=0)]
+    sizes = np.abs(held_out) + 1e-12
+    slopes = np.linalg.lstsq(terms[: len(sizes)], sizes / sizes.mean())[0]
+    return np.maximum(terms @ slopes.clip(min=[-np.inf, 0, 0]), 1)
 
 
 def _terms(Z: np.ndarray) -> Iterator[np.ndarray]:

@@ -15,6 +15,7 @@ from rarefault.monitoring.smoothing import changes, held, moving_median, without
 
 LEVEL, RELATION, UNREST = range(3)
 LEAST_SHIFT = 2.0  # deviations of single rows. However long it lasts, less is no alarm.
+LOAD_MARGIN = 2.0  # times the baseline's extreme
 MOST_NAMED = 3
 SPEED = re.compile(r"rpm|(shaft|motor|rotor)?[ _]?speed", re.I)
 STANDSTILL = 0.05  # of the baseline's lowest speed
@@ -58,14 +59,16 @@ class _Watch:
         self.Z = channels.standardised(self.values)
         self.levels = without_spikes(self.Z, baseline)
         self.unrest = moving_median(np.abs(changes(self.levels)))
-        self.residuals = np.zeros_like(self.Z)
+        self.expected, residuals = np.zeros_like(self.Z), np.zeros_like(self.Z)
         self.explained = np.zeros(len(self.names), bool)
         if (inputs := ~channels.counter & ~channels.resting).sum() > 1:
-            relations = Relations.fit(self.Z[:baseline, inputs])
-            doubts = channels.doubts(self.values)[:, inputs]
-            self.residuals[:, inputs] = relations.residuals(self.Z[:, inputs], doubts)
+            Z, doubts = self.Z[:, inputs], channels.doubts(self.values)[:, inputs]
+            relations = Relations.fit(Z[:baseline])
             self.explained[inputs] = relations.explained & ~channels.setting[inputs]
-            self.residuals = without_spikes(held(self.residuals, ~np.isnan(self.values)), baseline)
+            self.expected[:, inputs] = expected = relations.expected(Z)
+            self.expected *= self.explained
+            residuals[:, inputs] = relations.departures(Z, expected, doubts)
+        self.residuals = without_spikes(held(residuals, ~np.isnan(self.values)), baseline)
 
     def stopped(self) -> np.ndarray:
         """Rows in which a channel that is named as the speed shows a standstill never seen."""
@@ -79,6 +82,9 @@ class _Watch:
         resolution = channels.step / channels.scale
         span = (channels.high - channels.low) / channels.scale
         level_floor = np.where(channels.setting, 2 * span, LEAST_SHIFT).clip(min=1)
+        # Its relation watches such a channel closely, so its level may follow a heavier load.
+        reach = np.abs(self.levels[:rows]).max(axis=0)
+        level_floor = np.maximum(level_floor, LOAD_MARGIN * reach * self.explained)
         # A setpoint that never moved may be set anew, and a flag raised. Any other move of a
         # channel that rested at zero is a flow or a current where there was none.
         raised_flag = channels.resting & (self.levels == 1 / channels.scale)
@@ -122,7 +128,7 @@ class _Watch:
         if sort == UNREST:
             return f"{name} changes faster than in the baseline"
         if sort == RELATION:
-            excess = self.residuals[row, column] * scale
+            excess = (self.levels[row, column] - self.expected[row, column]) * scale
             side = "above" if excess > 0 else "below"
             return f"{name} is {abs(excess):.3g} {side} what the other channels predict"
         return (
@@ -135,8 +141,7 @@ class _Watch:
         weight = np.maximum(worst[-1], worst.max(axis=0).clip(max=RELEASE)) + worst.mean(0) / 100
         curves = {}
         for column in np.argsort(-weight, kind="stable")[:MOST_NAMED]:
-            expected = (self.levels - self.residuals)[:, column] * self.explained[column]
-            usual = channels.mean[column] + channels.scale[column] * expected
+            usual = channels.mean[column] + channels.scale[column] * self.expected[:, column]
             curves[self.names[column]] = pd.DataFrame(
                 {"value": self.values[:, column], "expected": usual}
             )

@@ -107,6 +107,7 @@ def _said(found: Assessment, accepted: list[slice], persistence: Persistence) ->
     reasons = np.where(learning, "It is part of the baseline.", found.reasons)
     pending = ~alarmed & (scores > 1)
     reasons[pending] += " An alert follows if this persists."
+    reasons[alarmed & (scores <= 1)] += " The alarm ends if this lasts."
     reasons[troubled & (learning | np.isnan(scores))] = ""
     findings = np.where(learning | troubled, "", NO_FINDING).astype(object)
     for first, last in episodes(states):

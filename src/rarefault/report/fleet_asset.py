@@ -26,7 +26,7 @@ from rarefault.report.fleet_sketches import sketch_plots
 
 TONES: dict[str, Tone] = {DANGER: "bad", ALERT: "warning", NORMAL: "good", LEARNING: "plain"}
 EVENTS = {REPAIR: "repair", FALSE: "false alarm", CONFIRMED: "confirmed"}
-MOST_ALARMS = 20  # that are shaded
+MOST_ALARMS = 40  # that are shaded
 WIDE_RANGE = 20  # times, past which levels are drawn on a logarithmic axis
 
 
