@@ -6,6 +6,7 @@ import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import rarefault
 from rarefault.comparison.running import LIBRARIES
 
 ROOT = Path(__file__).parents[1]
@@ -30,3 +31,7 @@ def test_the_source_imports_only_declared_libraries():
 
 def test_compare_asks_only_for_the_versions_of_declared_libraries():
     assert set(LIBRARIES) <= DECLARED
+
+
+def test_the_command_gives_the_version(cli):
+    assert cli("--version").out == f"rarefault {rarefault.__version__}\n"

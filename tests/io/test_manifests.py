@@ -179,3 +179,10 @@ def test_any_manifest_reads_as_written(tmp_path_factory, rows, columns, separato
 def test_measured_sets_load(shared, name, options, kind, examples):
     data = io.load(shared / name, **options)
     assert (data.kind, len(data)) == (kind, examples)
+
+
+@pytest.mark.parametrize(("unit", "kind"), [("g", "vibration"), ("A", "current")])
+def test_a_supply_does_not_make_vibration_a_current(tmp_path, unit, kind):
+    np.save(tmp_path / "a.npy", np.sin(np.arange(2000)))
+    (tmp_path / "list.csv").write_text(f"file,rate,supply,unit\na.npy,1000,50,{unit}\n")
+    assert io.load(tmp_path / "list.csv").kind == kind

@@ -1,13 +1,14 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import rarefault
-from rarefault import io, simulate
+from rarefault import Dataset, io, simulate
 
 
 @pytest.fixture(scope="module")
@@ -78,12 +79,43 @@ def test_inputs_are_never_overwritten(cli, rig):
     assert (recording.read_bytes(), (rig / "model").read_bytes()) == before
 
 
-def test_a_series_report_shows_expected_temperatures(tmp_path):
+def test_a_series_is_answered_in_windows_with_their_times(tmp_path):
     io.write_dataset(simulate.gearbox(days=20), tmp_path / "scada.csv")
-    model = rarefault.fit(tmp_path / "scada.csv")
-    answers = rarefault.predict(model, simulate.gearbox(days=1, seed=1), report=tmp_path / "r")
-    assert len(answers) == 2
-    assert "expected" in (tmp_path / "r/report.html").read_text(encoding="utf-8")
+    answers = rarefault.predict(rarefault.fit(tmp_path / "scada.csv"), simulate.gearbox(days=1))
+    assert (answers["end"] - answers["start"]).tolist() == [pd.Timedelta(hours=12)] * 2
+    assert not answers.columns.str.startswith("_").any()
+
+
+def test_a_path_and_its_loaded_data_get_the_same_answers(tmp_path):
+    data = simulate.pmsm(2, seconds=0.5)
+    shouted = tuple(name.upper() for name in data.channels[::-1])
+    turned = Dataset("current", data.info, [x[::-1] for x in data.signals])
+    io.write_dataset(replace(turned, channels=shouted), tmp_path / "new")
+    model = rarefault.fit(data, classifier="linear")
+    for new in (tmp_path / "new", rarefault.load(tmp_path / "new")):
+        found = rarefault.predict(model, new).filter(like="p_")
+        np.testing.assert_allclose(found, model.predict_proba(data), atol=1e-4)
+
+
+def test_a_file_of_another_sort_is_never_replaced(cli, rig, tmp_path):
+    (tmp_path / "mine.csv").write_text("a,b\n1,2\n")
+    assert cli("fit", rig / "data", "-o", tmp_path / "mine.csv").code == 2
+    assert cli("predict", rig / "model", rig / "data", "-o", tmp_path / "mine.csv").code == 2
+    assert (tmp_path / "mine.csv").read_text() == "a,b\n1,2\n"
+
+
+def test_messages_name_a_flag_or_a_keyword(cli, rig, tmp_path):
+    done = cli("fit", rig / "data", "-o", tmp_path / "m", "--false-alarms", 5)
+    assert "--false-alarms is a share" in done.err
+    with pytest.raises(rarefault.InputError, match="`false_alarms=` is a share"):
+        rarefault.fit(rig / "data", false_alarms=5)
+
+
+def test_a_cluster_gives_the_same_answers(rig, cluster, monkeypatch):
+    monkeypatch.setattr("rarefault.diagnosis.model.BATCH_SAMPLES", 10_000)
+    data = rarefault.load(rig / "data")
+    here, there = (rarefault.predict(rig / "model", data, scheduler=s) for s in (None, cluster))
+    pd.testing.assert_frame_equal(here, there)
 
 
 @pytest.mark.parametrize("command", [("fit", "data"), ("predict", "model", "data")])

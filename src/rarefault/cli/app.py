@@ -5,7 +5,6 @@ import gc
 import sys
 import warnings
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -53,8 +52,7 @@ def _options(
 
 
 for name in COMMANDS:
-    if find_spec(f"rarefault.cli.{name}"):
-        app.command(name)(import_module(f"rarefault.cli.{name}").command)
+    app.command(name)(import_module(f"rarefault.cli.{name}").command)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -14,7 +14,7 @@ from rarefault.kinds import Verdict
 from rarefault.kinds.recipe import Recipe
 
 SMOOTHING = 1e-3  # No recipe can rule a class out on its own.
-PRIOR_SPREAD = 0.7
+PRIOR_SPREAD = 0.35  # With five examples a class, held-out weights are mostly noise.
 LEAST_SHARE = 0.3  # Of the greatest weight. A recipe with less is dropped.
 ADAPTED_SHARE = 0.5
 

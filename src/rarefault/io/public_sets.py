@@ -120,8 +120,7 @@ def _usable(signals: pd.DataFrame, names: list[str]) -> pd.DataFrame:
 
 def _with_fault_elsewhere(signals: pd.DataFrame, first: str) -> pd.Index:
     """The recordings whose faulty bearing would not show the orders of the `first` channel's."""
-    from bearing_datasets.schema import at_fault
-
+    at_fault = need_extra("bearing_datasets.schema", "datasets").at_fault
     if "bpfo" in signals:
         orders = signals[signals["channel"] == first].set_index("recording_id")["bpfo"]
         signals = signals[signals["bpfo"] == signals["recording_id"].map(orders)]

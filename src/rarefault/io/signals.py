@@ -132,7 +132,10 @@ def _infer_kind(info: pd.DataFrame, recordings: list[Recording]) -> str:
             if len(stated) == 1 and not form_of(*stated).one_file:
                 return stated.pop()
     three_phase = [_is_three_phase(one) for one in recordings[:20]]
-    return "current" if "supply" in info or sum(three_phase) * 2 > len(three_phase) else "vibration"
+    # A motor's vibration may have a `supply` too, for its mains tones.
+    units = {quantity(one.unit.split(",")[0]) for one in recordings[:20]}
+    supplied = "supply" in info and not units & {"acceleration", "velocity", "displacement"}
+    return "current" if supplied or sum(three_phase) * 2 > len(three_phase) else "vibration"
 
 
 def _is_three_phase(recording: Recording) -> bool:

@@ -88,7 +88,7 @@ class Cluster:
         self.count = max(self._threads(), 1)
 
     def submit(self, function: bytes, item: Any) -> Any:
-        import dask
+        dask = need_extra("dask", "dask")
 
         self._check_connected()
         call = (task.run, function, task.pack(item), on_command_line.get(), task.source_digest())
