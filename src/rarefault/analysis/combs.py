@@ -58,7 +58,7 @@ def best_comb(
     if signature.sidebands:
         height = max(height, family_height(lines[row, :, best], ignored + 1)) - np.log(2)
     height -= np.log(len(heights) * (1 + 2 * span))
-    own, beside = np.split(fullness[row, :, best], [len(harmonics)])
+    own, beside = fullness[row, :count, best], fullness[row, count:, best]
     # Between two signatures of almost one order, the sidebands decide, and then the nearer.
     tie_break = beside.mean() - np.log(CLEAR) if signature.sidebands else 0
     tie_break -= (
@@ -78,8 +78,10 @@ def best_comb(
 def heights_at(block: Block, heights: np.ndarray, orders: np.ndarray) -> np.ndarray:
     """(rows, *orders.shape). What lies outside the spectrum counts as noise."""
     at = block.lines_at(orders)
-    inside = (at > 0) & (at < heights.shape[1])
-    return np.where(inside, heights.take(at, axis=1, mode="clip"), NOISE)
+    found = heights.take(at, axis=1, mode="clip")
+    if (outside := (at <= 0) | (at >= heights.shape[1])).any():
+        found[:, outside] = NOISE
+    return found
 
 
 def described(block: Block, comb: Comb, hidden: float = 0.0) -> FamilyLevel:

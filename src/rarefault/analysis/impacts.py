@@ -63,8 +63,10 @@ def impact_families(
     resolved = block.turns >= FEWEST_TURNS or np.isnan(block.error)
     waiting = [*signatures, *[anywhere] * (UNLOCKED_FAMILIES * resolved)]
     found: list[FamilyLevel] = []
+    absent: dict[Signature, Comb] = {}  # Taking lines away cannot raise these.
     while waiting:
-        combs = [search(signature) for signature in dict.fromkeys(waiting)]
+        combs = [absent.get(signature) or search(signature) for signature in dict.fromkeys(waiting)]
+        absent = {comb.signature: comb for comb in combs if comb.height <= 0}
         present = [comb for comb in combs if comb.height > PRESENT]
         if not present:
             return found + [family(comb) for comb in combs]

@@ -22,7 +22,9 @@ def clipped_share(signal: np.ndarray) -> np.ndarray:
     """The share of samples at the two extremes, if there are more than lie just inside them."""
     low, high = signal.min(-1, keepdims=True), signal.max(-1, keepdims=True)
     margin = NEAR_LIMIT * (high - low)
-    at_limits = np.count_nonzero((signal == low) | (signal == high), axis=-1)
+    at_limits = np.array([*map(np.count_nonzero, (signal == low) | (signal == high))])
+    if at_limits.max() <= 2:
+        return np.zeros(len(signal))
     near = np.count_nonzero((signal < low + margin) | (signal > high - margin), axis=-1)
     return (at_limits - 2) * (2 * at_limits > near) / signal.shape[1]
 

@@ -26,7 +26,7 @@ from rarefault.storage.atomic import PathLike, check_output
 from rarefault.workflows.recording_parts import Recordings
 
 FINDINGS = "findings.csv"
-PART = 16  # Recordings that a worker takes at once.
+PART = 48  # Recordings that a worker takes at once.
 
 
 def analyze(
