@@ -83,7 +83,7 @@ class SeriesSpace(FeatureSpace):
         views = [np.column_stack(list(view.values())) for view in named]
         views[0][involving(dead)] = np.nan
         if heating := self.extractor.heating:
-            self._require_drivers(heating, dead.any(0))
+            self._require_drivers(heating, dead.max(0))
             # At a standstill any cold is to be expected.
             idle = resting_shares(X[:, self.moving]).any(1, keepdims=True)
             excess = np.where(idle, views[1].clip(min=0), views[1])
