@@ -55,7 +55,7 @@ class Profile(Stored):
         if not with_distance:
             return cls(extractor, None, np.inf, ranges)
         rows = extractor.levels(X)
-        distance = Distance.fit(rows, whiten=False, tolerances=extractor.kind.tolerances(rows))
+        distance = Distance.fit(rows, tolerances=extractor.kind.tolerances(rows))
         limit = max(NOVEL_MARGIN * np.quantile(distance.spacings, 0.99), LEAST_NOVEL)
         return cls(extractor, distance, float(limit), ranges)
 

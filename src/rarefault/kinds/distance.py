@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from rarefault.classifiers import Standardiser, squared_distances, whitening
+from rarefault.classifiers import Standardiser, squared_distances
 from rarefault.signal.numerics import batches
 from rarefault.storage.stored import Stored
 
@@ -18,26 +18,20 @@ class Distance(Stored):
     """The mean distance to the nearest training rows, in standard deviations a feature."""
 
     standardiser: Standardiser
-    rotation: np.ndarray | None
+    rotation: np.ndarray | None  # Only the detectors of format 1 have one.
     known: np.ndarray
     spacings: np.ndarray  # Each known row's distance from the others.
     neighbours: int = 3
 
     @classmethod
-    def fit(cls, rows: np.ndarray, *, whiten: bool, tolerances: np.ndarray | float = 0) -> Self:
-        """Whitening makes it sensitive to broken relations between features, not only to levels.
-
-        No feature's deviation is taken to be less than its tolerance.
-        """
-        standardiser, rotation = Standardiser.fit(rows), None
+    def fit(cls, rows: np.ndarray, tolerances: np.ndarray | float = 0) -> Self:
+        """No feature's deviation is taken to be less than its tolerance."""
+        standardiser = Standardiser.fit(rows)
         standardiser.spread = np.maximum(standardiser.spread, tolerances)
         known = standardiser.transform(rows)
-        if whiten:
-            rotation = whitening(known, floor=0.01 + rows.shape[1] / len(rows))
-        known = known if rotation is None else known @ rotation
         known = known[np.linspace(0, len(rows) - 1, min(len(rows), MOST_KEPT), dtype=int)]
         spacings = _nearest(known, known, cls.neighbours, skip=int(len(known) > 1))[0]
-        return cls(standardiser, rotation, known.astype(np.float32), spacings, cls.neighbours)
+        return cls(standardiser, None, known.astype(np.float32), spacings, cls.neighbours)
 
     def measure(self, rows: np.ndarray) -> np.ndarray:
         return self._neighbours(rows)[0]
