@@ -54,7 +54,7 @@ def unchecked(
         families = [family for family in measured.families if family.fault == name]
         impacts = all(pattern.impacts for pattern in fault.patterns)
         if not own and fault.part == "bearing":
-            gaps[name] = f"its frequency is not known; give {option('bearing')}"
+            gaps[name] = f"the bearing's orders are not known; give {option('bearing')}"
         elif not own and any(family.height > limit for family in families):
             gaps[name] = f"once-a-turn impacts show, but no {fault.part} is described"
         elif not own:
