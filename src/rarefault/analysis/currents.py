@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from itertools import pairwise
+from typing import Final
 
 import numpy as np
 
@@ -11,15 +12,18 @@ from rarefault.analysis.currents_spectrum import CurrentSpectrum
 from rarefault.analysis.findings import SEVERITIES, Analysis, Finding
 from rarefault.machine import Machine
 
-BLOCK_SECONDS = 30.0  # Over longer, the load moves the sidebands by more than a bin.
-FEWEST_CYCLES = 4
-STEADY = 0.6  # The supply line's least share of the power.
-RUNNING = 20.0  # dB by which the strongest line must exceed the median, as it does not in noise
+# These define what a current's measurement holds, so a change needs a new `measure_version`.
+BLOCK_SECONDS: Final = 30.0  # Over longer, the load moves the sidebands by more than a bin.
+FEWEST_CYCLES: Final = 4
+STEADY: Final = 0.6  # The supply line's least share of the power.
+# dB by which the strongest line must exceed the median, as it does not in noise.
+RUNNING: Final = 20.0
 # The negative sequence, over the positive one, from which the asymmetry is slight, moderate and
 # severe. A motor turns 0.5 % of voltage unbalance, as a good supply has, into about 3 %.
-ASYMMETRY_LIMITS = (0.05, 0.10, 0.20)
+ASYMMETRY_LIMITS: Final = (0.05, 0.10, 0.20)
 # Sensors of unequal gain add as much zero sequence as negative sequence. A winding adds none.
-SENSOR_MARGIN, MOST_ZERO_SEQUENCE = 1.15, 0.3
+SENSOR_MARGIN: Final = 1.15
+MOST_ZERO_SEQUENCE: Final = 0.3
 
 
 def analyze_currents(signal: np.ndarray, rate: float, machine: Machine | None = None) -> Analysis:

@@ -1,7 +1,7 @@
 """Broken rotor bars, which put sidebands at twice the slip frequency beside the supply line."""
 
 import math
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 import numpy as np
 
@@ -10,10 +10,11 @@ from rarefault.analysis.findings import SEVERITIES, Finding
 from rarefault.machine import Machine, Motor
 
 # The lower sideband from which the damage is slight, moderate and severe, in dB over the supply.
-SIDEBAND_LIMITS = (-50.0, -42.0, -36.0)
-CLEARED_BELOW = -47.0  # A spectrum that stays below this has no sideband of -45 dB in it.
-ANY_SLIP = (0.005, 0.08)  # of a loaded induction motor about which nothing is stated
-LOADS = (0.3, 1.4)  # The running slip over the stated one. Under less load, damage barely shows.
+SIDEBAND_LIMITS: Final = (-50.0, -42.0, -36.0)
+CLEARED_BELOW: Final = -47.0  # A spectrum that stays below this has no sideband of -45 dB in it.
+ANY_SLIP: Final = (0.005, 0.08)  # of a loaded induction motor about which nothing is stated
+# The running slip over the stated one. Under less load, damage barely shows.
+LOADS: Final = (0.3, 1.4)
 TOO_SHORT = "the recording is too short to part its sidebands from the supply line"
 
 

@@ -1,17 +1,19 @@
 """The spectrum of a motor's phase currents, relative to its supply line."""
 
 from dataclasses import dataclass
+from typing import Final
 
 import numpy as np
 
 # A Kaiser window whose side lobes lie 66 dB down, and whose main lobe reaches three bins each way.
-KAISER_BETA, MAIN_LOBE = 9.0, 3.2
-PADDING = 2  # It keeps a line between two bins within 0.3 dB of its true level.
-FLOOR_LOBES = 6  # The noise floor is the median over this many main lobes each way.
+KAISER_BETA: Final = 9.0
+MAIN_LOBE: Final = 3.2
+PADDING: Final = 2  # It keeps a line between two bins within 0.3 dB of its true level.
+FLOOR_LOBES: Final = 6  # The noise floor is the median over this many main lobes each way.
 # In noise, the chance that one bin stands this many dB above the median is 2 in 100,000.
-CLEAR = 12.0
-VALLEY = 8.0  # dB by which the level falls on both sides of a line, within its main lobe
-TURN = np.exp(2j * np.pi / 3)
+CLEAR: Final = 12.0
+VALLEY: Final = 8.0  # dB by which the level falls on both sides of a line, within its main lobe
+TURN: Final = np.exp(2j * np.pi / 3)
 
 
 @dataclass(frozen=True)
