@@ -11,7 +11,7 @@ from rarefault.analysis.zones import boundaries
 from rarefault.data.segments import at_most
 from rarefault.kinds.baseline import Baseline, Calibration, Departures, Measurements
 from rarefault.kinds.vibration.families import Shown, UsualFamilies, in_words
-from rarefault.kinds.vibration.measuring import physics
+from rarefault.kinds.vibration.measuring import physics, with_caveats
 from rarefault.kinds.vibration.spectral_check import SpectralCheck
 from rarefault.kinds.vibration.tones import UsualTones
 from rarefault.machine import FAULT_TABLE, Machine
@@ -66,7 +66,7 @@ class VibrationBaseline(Baseline):
             scores.append(max(departure.score for departure in departures))
             reasons.append("; ".join(one.words for one in beyond) or "like the healthy data")
             findings.append(next((one.finding for one in beyond if one.fits), ""))
-        return Departures(np.array(scores), reasons, findings)
+        return Departures(np.array(scores), with_caveats(reasons, measurements), findings)
 
     def departures(self, measurements: Measurements) -> list[list[Departure]]:
         """For each recording, with those first that say most about the cause."""

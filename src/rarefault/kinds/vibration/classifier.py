@@ -48,7 +48,7 @@ class Classifier(Stored):
         """A new bearing can sound just like another class, so no likeness outweighs a family."""
         physical = self.indicators.evidence(seen)
         ruled_out = physical < physical.max(axis=1, keepdims=True) - np.log(self.contradiction)
-        ruled_out &= seen.clear[:, self.indicators.in_bearing].any(axis=1, keepdims=True)
+        ruled_out &= seen.clear[:, :-1].any(axis=1, keepdims=True)
         possible = np.where(ruled_out, -np.inf, spectral).max(axis=1, keepdims=True)
         return softmax(np.minimum(spectral, possible) + physical, axis=1)
 

@@ -135,8 +135,9 @@ def alike(first: FamilyLevel, second: FamilyLevel) -> bool:
 def _near_harmonic(family: FamilyLevel, measured: Measurement) -> bool:
     """Whether it may be the shaft's own, at a speed that was measured a little wrong."""
     order = family.frequency * 60 / measured.nominal_rpm
-    near = math.isfinite(order) and math.isclose(order, round(order), rel_tol=ALIKE)
-    return near or family.maybe_locked
+    if math.isnan(order):
+        return False
+    return family.maybe_locked or math.isclose(order, round(order), rel_tol=ALIKE)
 
 
 def title(fault: str) -> str:

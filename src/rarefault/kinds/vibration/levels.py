@@ -13,6 +13,7 @@ from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.vibration.conditions import SAME_SPEED, speed_spreads
 from rarefault.kinds.vibration.spectra import (
     DECIBELS,
+    FEWEST_TURNS,
     FRAME_SECONDS,
     band_edges,
     bands_below,
@@ -24,7 +25,6 @@ from rarefault.storage.stored import Stored
 
 OCTAVES: Final = 6  # The highest ones, where impacts ring.
 TAPER_EFFICIENCY: Final = 0.85  # The share of a spectrum's lines that are independent.
-FEWEST_TURNS: Final = 8  # It takes these to part the half orders.
 ORDER_REACH: Final = 0.3
 FAINT: Final = 0.05  # As a share of the power up to the highest half order.
 FEWEST_SAMPLES: Final = 1024  # Unless the training clips are shorter.
@@ -102,8 +102,6 @@ class Layout(Stored):
     def impulsiveness(self, measurements: Measurements) -> Levels:
         values = self._stacked(measurements, "impulsiveness", len(octave_tops(self.top)))
         lines = by_segment(measurements, "segment_seconds")[:, None] * self.octaves() / 2
-        # In a few turns it depends on how many impacts happen to fall in the clip.
-        values[by_segment(measurements, "segment_turns") < FEWEST_TURNS] = np.nan
         return Levels(values[..., -OCTAVES:], DECIBELS**2 * (np.pi**2 / 6 - 1) / lines)
 
     def harmonics(self, measurements: Measurements) -> Levels:

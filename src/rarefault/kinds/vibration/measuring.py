@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import lru_cache, partial
 from typing import Any, Final
 
@@ -62,13 +62,24 @@ def physics(measurements: Measurements) -> Iterator[tuple[Measurement, Machine]]
         yield Measurement(**values), _machine(machine)
 
 
+def with_caveats(reasons: list[str], measurements: Measurements) -> list[str]:
+    """Without a rate, the frequencies and times that they quote are only those of the stand-in."""
+    caveat = f"; the rate is not known, and was taken as {USUAL_RATE:g} Hz"
+    rows = zip(reasons, measurements["rate"].isna(), strict=True)
+    return [reason + caveat * (unknown and " Hz" in reason) for reason, unknown in rows]
+
+
 def _measure(
     signal: np.ndarray, rate: float, machine: Machine, unit: str, channels: tuple[str, ...] | None
 ) -> dict[str, Any]:
     # A clip that is too short for the physics is mirrored, and shows nothing there.
     lacking = max(SHORTEST - signal.shape[1], 0)
     filled = np.pad(signal, ((0, 0), (0, lacking)), "symmetric") if lacking else signal
-    measured = analysis.measure(filled, rate, machine, unit=unit, channels=channels)
+    if math.isnan(rate):  # A stand-in keeps recordings comparable with each other.
+        bare = analysis.measure(filled, USUAL_RATE, replace(machine, rpm=None), channels=channels)
+        measured = replace(bare, rate=rate)
+    else:
+        measured = analysis.measure(filled, rate, machine, unit=unit, channels=channels)
     turn = np.nan_to_num(60 / measured.nominal_rpm) if math.isfinite(rate) else 0
     judged = analysis.judge(measured, machine, channels=channels)
     return {
@@ -86,7 +97,8 @@ def _segments(signal: np.ndarray, rate: float, turn: float) -> dict[str, Any]:
     count = max(round(signal.shape[1] / max(usual, SHORTEST)), 1)
     length = signal.shape[1] // count
     starts = np.linspace(0, signal.shape[1] - length, count).astype(int)
-    found = [segment_spectra(signal[:, start : start + length], rate) for start in starts]
+    turns = length / rate / (turn or 60 / USUAL_RPM)
+    found = [segment_spectra(signal[:, start : start + length], rate, turns) for start in starts]
     power, floor, impulsiveness = (np.array(part, np.float16) for part in zip(*found, strict=True))
     kept = np.arange(count)
     if count > KEPT_SEGMENTS:
@@ -96,7 +108,7 @@ def _segments(signal: np.ndarray, rate: float, turn: float) -> dict[str, Any]:
     return {
         "grid_rate": rate,
         "segment_seconds": length / rate,
-        "segment_turns": length / rate / (turn or 60 / USUAL_RPM),
+        "segment_turns": turns,
         "starts": starts[kept] / rate,
         "power": power[kept],
         "floor": floor[kept],

@@ -8,6 +8,7 @@ import numpy as np
 
 from rarefault.data import Dataset, encode_labels
 from rarefault.data.segments import at_most
+from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.recipe import Recipe
 from rarefault.kinds.verdict import Verdict
 from rarefault.kinds.vibration.adaptation import adapt
@@ -17,7 +18,7 @@ from rarefault.kinds.vibration.classifier import Classifier
 from rarefault.kinds.vibration.families import UsualFamilies, in_words
 from rarefault.kinds.vibration.indicators import Indicators, Seen
 from rarefault.kinds.vibration.levels import Layout
-from rarefault.kinds.vibration.measuring import measure
+from rarefault.kinds.vibration.measuring import measure, with_caveats
 
 # Means and covariances have settled by these many recordings, so more would only take time.
 MOST_A_CLASS: Final = 256
@@ -63,7 +64,9 @@ class VibrationRecipe(Recipe):
         measurements = measure(data)
         seen = self.classifier_.indicators.seen(measurements)
         spectral = self.classifier_.spectral(measurements)
-        return self.classifier_.combined(spectral, seen), partial(self._reasons, spectral, seen)
+        return self.classifier_.combined(spectral, seen), partial(
+            self._reasons, measurements, spectral, seen
+        )
 
     def probabilities(self, data: Dataset) -> np.ndarray:
         return self.examine(data)[0]
@@ -74,7 +77,9 @@ class VibrationRecipe(Recipe):
     def describe(self) -> str:
         return "spectra and fault frequencies"
 
-    def _reasons(self, spectral: np.ndarray, seen: Seen, picks: np.ndarray) -> list[str]:
+    def _reasons(
+        self, measurements: Measurements, spectral: np.ndarray, seen: Seen, picks: np.ndarray
+    ) -> list[str]:
         reasons = []
         for pick, closest, shown in zip(picks, spectral.argmax(axis=1), seen.shown, strict=True):
             clauses = [
@@ -85,4 +90,4 @@ class VibrationRecipe(Recipe):
             if closest == pick:
                 clauses.append(f"the spectrum is closest to {self.classes_[pick]}")
             reasons.append("; ".join(clauses))
-        return reasons
+        return with_caveats(reasons, measurements)

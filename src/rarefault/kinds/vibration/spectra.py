@@ -17,6 +17,7 @@ TAPERED: Final = 1 / 8  # Of a frame, at each end.
 DYNAMIC_RANGE: Final = 1e-6  # What lies further below the mean density is leakage or rounding.
 LOWEST_OCTAVE: Final = 16.0  # The upper edge of the first band of `impulsiveness`, in Hz.
 FEWEST_LINES: Final = 16
+FEWEST_TURNS: Final = 8  # It takes these to part the half orders, too.
 
 
 class Spectra(NamedTuple):
@@ -42,7 +43,7 @@ def octave_tops(frequency: float) -> np.ndarray:
     return LOWEST_OCTAVE * 2 ** (np.arange(count) / 2)
 
 
-def segment_spectra(segment: np.ndarray, rate: float) -> Spectra:
+def segment_spectra(segment: np.ndarray, rate: float, turns: float) -> Spectra:
     """`segment` is (channels, samples). Frames overlap as much as it takes to cover it."""
     samples = segment.shape[1]
     length = fft.prev_fast_len(min(samples, max(round(FRAME_SECONDS * rate), 32)), real=True)
@@ -59,7 +60,10 @@ def segment_spectra(segment: np.ndarray, rate: float) -> Spectra:
     mean = np.log(_band_means(power.mean(axis=1), edges) + TINY) + offset
     floor = _band_means(np.log(power).mean(axis=1), edges) + np.euler_gamma + offset
     tops = (octave_tops(rate / 2) * length / rate).astype(int)
-    impulsiveness = np.stack([_impulsiveness(lines[..., top // 2 : top]) for top in tops], axis=-1)
+    impulsiveness = np.full((len(segment), len(tops)), np.nan)
+    # In a few turns it would depend on how many impacts happen to fall in the clip.
+    for band in np.flatnonzero((tops >= 2 * FEWEST_LINES) & (turns >= FEWEST_TURNS)):
+        impulsiveness[:, band] = _impulsiveness(lines[..., tops[band] // 2 : tops[band]])
     return Spectra(DECIBELS * mean, DECIBELS * floor, DECIBELS * impulsiveness)
 
 
@@ -80,8 +84,6 @@ def _band_means(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
 
 def _impulsiveness(band: np.ndarray) -> np.ndarray:
     """The log of the squared envelope's mean over its geometric mean, less that of noise."""
-    if band.shape[-1] < FEWEST_LINES:
-        return np.full(len(band), np.nan)
     points = fft.next_fast_len(band.shape[-1])
     margin = int(TAPERED * points)
     envelope = fft.ifft(band, points)[..., margin : points - margin]

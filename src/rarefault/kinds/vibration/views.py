@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from rarefault.kinds.baseline import Measurements
-from rarefault.kinds.vibration.levels import FEWEST_TURNS, Layout, Levels, with_noise
-from rarefault.kinds.vibration.spectra import DECIBELS
+from rarefault.kinds.vibration.levels import Layout, Levels, with_noise
+from rarefault.kinds.vibration.spectra import DECIBELS, FEWEST_TURNS
 from rarefault.storage.stored import Stored
 
 
