@@ -35,9 +35,11 @@ class Classifier(Stored):
         covariance counts in full.
         """
         scatter = np.where(np.equal(meanings, "healthy"), 1, 1 / len(set(known.codes)))
-        views = usual_views(View("prominence", 0, 0.8, 3.0, 0.0, 3.0))
+        views = usual_views(
+            View("prominence", 0, 0.6, 3.0, 0.0, 3.0), View("envelope", 0, 0.5, 1.0, 0.0, 1.0)
+        )
         centroids = Centroids.fit(known, layout, views, scatter)
-        apart = centroids.separations(centroids.weights * ~_of_shaft(centroids))
+        apart = centroids.separations(centroids.weights * ~_in_orders(centroids))
         others = np.not_equal.outer(centroids.codes, centroids.codes)
         return cls(indicators, centroids, np.where(others, apart, np.inf).min(axis=1))
 
@@ -48,7 +50,7 @@ class Classifier(Stored):
         """A new bearing can sound just like another class, so no likeness outweighs a family."""
         physical = self.indicators.evidence(seen)
         ruled_out = physical < physical.max(axis=1, keepdims=True) - np.log(self.contradiction)
-        ruled_out &= seen.clear[:, :-1].any(axis=1, keepdims=True)
+        ruled_out &= seen.clear[:, self.indicators.in_bearing].any(axis=1, keepdims=True)
         possible = np.where(ruled_out, -np.inf, spectral).max(axis=1, keepdims=True)
         return softmax(np.minimum(spectral, possible) + physical, axis=1)
 
@@ -56,10 +58,10 @@ class Classifier(Stored):
         """The log-likelihood of each recording's spectra in each class."""
         centroids = self.centroids
         distances, weights = centroids.distances(measurements) + self.near, centroids.weights
-        # Shaft harmonics and spectra drift for different reasons, so each has its own scale.
-        tones = _of_shaft(centroids)
+        # Lines and spectra drift for different reasons, so each has its own scale.
+        tones = _in_orders(centroids)
         logs = np.log(weighted_mean(distances, weights * ~tones))
-        # The harmonics drift more, so they count where the spectra leave classes close together.
+        # The lines drift more, so they count where the spectra leave classes close together.
         needed = self.near / (self.near + self.isolation[logs.argmin(axis=1), None])
         logs += needed * (np.nan_to_num(np.log(distances)) @ (weights * tones))
         nearest = np.full((len(logs), len(self.indicators.shares)), np.inf)
@@ -71,5 +73,7 @@ class Classifier(Stored):
         return np.log(mixed + 1e-300)
 
 
-def _of_shaft(centroids: Centroids) -> np.ndarray:
-    return np.array([metric.view.name == "prominence" for metric in centroids.metrics])
+def _in_orders(centroids: Centroids) -> np.ndarray:
+    return np.array(
+        [metric.view.name in ("prominence", "envelope") for metric in centroids.metrics]
+    )

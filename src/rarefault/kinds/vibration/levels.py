@@ -25,6 +25,7 @@ from rarefault.storage.stored import Stored
 
 OCTAVES: Final = 6  # The highest ones, where impacts ring.
 TAPER_EFFICIENCY: Final = 0.85  # The share of a spectrum's lines that are independent.
+NOISE_HEIGHT: Final = 6.0  # The highest line of noise, among all bands.
 ORDER_REACH: Final = 0.3
 FAINT: Final = 0.05  # As a share of the power up to the highest half order.
 FEWEST_SAMPLES: Final = 1024  # Unless the training clips are shorter.
@@ -121,6 +122,14 @@ class Layout(Stored):
         return _noiseless(
             DECIBELS * np.log((power + TINY) / (np.median(floor, -1)[..., None] + TINY))
         )
+
+    def envelope(self, measurements: Measurements) -> Levels:
+        """The highest line of the envelope spectra in each quarter order, where it is no noise."""
+        heights = np.stack(measurements["envelope"].tolist())[recording_index(measurements)]
+        lines = heights[:, : heights.shape[1] // 2].reshape(len(heights), 1, -1, 4).max(axis=-1)
+        values = DECIBELS * np.log(np.maximum(lines, NOISE_HEIGHT))
+        values[by_segment(measurements, "segment_turns") < FEWEST_TURNS] = np.nan
+        return _noiseless(values)
 
     def _around_orders(self, measurements: Measurements, column: str = "power") -> np.ndarray:
         """In bands that are wide enough for a speed that is a little off."""
