@@ -7,7 +7,7 @@ import pytest
 
 from rarefault.data import Dataset
 from rarefault.kinds.vibration.conditions import Conditions
-from rarefault.kinds.vibration.levels import Layout
+from rarefault.kinds.vibration.layout import Layout
 from rarefault.kinds.vibration.measuring import measure
 from rarefault.kinds.vibration.spectra import segment_spectra
 

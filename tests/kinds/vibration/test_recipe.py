@@ -64,7 +64,7 @@ def test_shaft_faults_are_told_apart(rig):
 
 @pytest.mark.parametrize("held", [(4, 4), (9, 1)])
 def test_adapting_to_another_machine_learns_its_spectra(rig, held):
-    """Its healthy state sounds like the source's fault, and a slight defect does not overrule that."""
+    """Its healthy state sounds like the source's fault."""
 
     def machine(label, seed, count, hum):
         data = rig({label: count}, seed, severity=0.6)

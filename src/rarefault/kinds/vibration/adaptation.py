@@ -14,7 +14,8 @@ from rarefault.kinds.vibration.centroids import Labelled, weighted_mean
 from rarefault.kinds.vibration.classifier import Classifier
 from rarefault.kinds.vibration.conditions import SPEED_SLOPE, speeds
 from rarefault.kinds.vibration.indicators import Indicators
-from rarefault.kinds.vibration.levels import Layout, recording_index
+from rarefault.kinds.vibration.layout import Layout
+from rarefault.kinds.vibration.levels import recording_index
 from rarefault.kinds.vibration.views import latitude
 
 FAR = 2.0  # The distance from every class at which a target is another machine.

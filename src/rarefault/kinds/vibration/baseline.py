@@ -44,7 +44,8 @@ class VibrationBaseline(Baseline):
     velocity: float  # The highest usual RMS in mm/s, or 0 where there is no unit.
     recordings: int
     warnings: tuple[str, ...]
-    unexplained_rise: float = 0.7
+    unexplained_rise: float = 0.7  # The score beyond which only a deep family explains a rise.
+    norm: int = 4  # By which two scores combine.
 
     @classmethod
     def fit(cls, healthy: Measurements, false_alarms: float, rng: np.random.Generator) -> Self:
@@ -105,7 +106,7 @@ class VibrationBaseline(Baseline):
             score = one.strength
             if score * self.families.settings.margin > 1 >= max(score, spectral.score):
                 # Two signs that are each just short of their limit make an alarm together.
-                score = (score**4 + spectral.score**4) ** 0.25
+                score = float(np.linalg.norm([score, spectral.score], self.norm))
             if one.doubtful:  # A drive or a change of load does this too, so it is no alarm alone.
                 score = min(one.strength, spectral.score)
             # Impacts that caused a large rise would modulate it deeply.

@@ -8,7 +8,8 @@ import pandas as pd
 
 from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.vibration.conditions import SAME_SPEED, speed_spreads, speeds
-from rarefault.kinds.vibration.levels import Layout, Levels, recording_index
+from rarefault.kinds.vibration.layout import Layout
+from rarefault.kinds.vibration.levels import Levels, recording_index
 from rarefault.kinds.vibration.views import Metric, View
 from rarefault.storage.stored import Stored
 

@@ -10,7 +10,8 @@ from rarefault.data.segments import by_recording
 from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.vibration.centroids import Centroids, Labelled, weighted_mean
 from rarefault.kinds.vibration.indicators import Indicators, Seen
-from rarefault.kinds.vibration.levels import Layout, recording_index
+from rarefault.kinds.vibration.layout import Layout
+from rarefault.kinds.vibration.levels import recording_index
 from rarefault.kinds.vibration.views import View, usual_views
 from rarefault.storage.stored import Stored
 

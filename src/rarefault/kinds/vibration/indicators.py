@@ -40,6 +40,7 @@ class Indicators(Stored):
     claims: np.ndarray  # (classes, indicators): those by which a class is recognised.
     shares: np.ndarray  # (classes, indicators): how often each is shown.
     steepness: float = 8.0  # The likelihood ratio of a family is its strength to this power.
+    strongest: tuple[float, float] = (10.0, 1.1)  # What a clear family counts for, and a slight.
     missing_turns: float = 6.0  # The chance that a family is missed falls by e in so many turns.
     # What a class is expected to show, before its recordings say more.
     own_share: float = 0.9
@@ -98,7 +99,7 @@ class Indicators(Stored):
 
     def _ratios(self, seen: Seen) -> np.ndarray:
         """A slight family may be incidental to another fault, so it proves little."""
-        return np.minimum(seen.strengths, np.where(seen.clear, 10, 1.1)) ** self.steepness
+        return np.minimum(seen.strengths, np.where(seen.clear, *self.strongest)) ** self.steepness
 
     def _seen(self, measurements: Measurements, shown: list[list[Shown]]) -> Seen:
         """The columns are the named families, the learned ones, and any other."""

@@ -8,7 +8,8 @@ import numpy as np
 from rarefault.data.segments import by_recording
 from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.vibration.centroids import MEAN, Centroids, Labelled, weighted_mean
-from rarefault.kinds.vibration.levels import Layout, by_segment, recording_index
+from rarefault.kinds.vibration.layout import Layout
+from rarefault.kinds.vibration.levels import by_segment, recording_index
 from rarefault.kinds.vibration.views import View, latitude, usual_views
 from rarefault.storage.stored import Stored
 

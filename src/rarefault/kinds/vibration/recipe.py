@@ -17,7 +17,7 @@ from rarefault.kinds.vibration.centroids import Labelled
 from rarefault.kinds.vibration.classifier import Classifier
 from rarefault.kinds.vibration.families import UsualFamilies, in_words
 from rarefault.kinds.vibration.indicators import Indicators, Seen
-from rarefault.kinds.vibration.levels import Layout
+from rarefault.kinds.vibration.layout import Layout
 from rarefault.kinds.vibration.measuring import measure, with_caveats
 
 # Means and covariances have settled by these many recordings, so more would only take time.

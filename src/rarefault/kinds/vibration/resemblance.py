@@ -26,7 +26,8 @@ class VibrationResemblance(Resemblance):
     tones: list[list[str]]
     indicators: Indicators
     likeness: Likeness
-    slight: float = 0.6
+    slight: float = 0.6  # The resemblance that a slight family gives.
+    never: float = 0.03  # The share of its recordings below which a class lacks a family.
 
     @classmethod
     def fit(cls, baseline: VibrationBaseline, known: Labelled, meanings: list[str]) -> Self:
@@ -78,9 +79,7 @@ class VibrationResemblance(Resemblance):
         """A clear defect in a bearing rules out a class that is known not to show it."""
         indicators = self.indicators
         # Short clips of a class do not show that it lacks a family.
-        lacks = ~indicators.claims & (
-            stated[:, None] | (indicators.shares < indicators.unknown_share / 5)
-        )
+        lacks = ~indicators.claims & (stated[:, None] | (indicators.shares < self.never))
         return (defects & indicators.in_bearing) @ lacks.T
 
 

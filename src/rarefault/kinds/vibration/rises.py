@@ -9,14 +9,8 @@ from scipy.special import ndtri
 from rarefault.analysis.records import HALF_ORDERS
 from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.vibration.conditions import SPEED_SLOPE, Conditions, Prediction
-from rarefault.kinds.vibration.levels import (
-    ORDER_REACH,
-    Layout,
-    Levels,
-    by_segment,
-    recording_index,
-    with_noise,
-)
+from rarefault.kinds.vibration.layout import ORDER_REACH, Layout
+from rarefault.kinds.vibration.levels import Levels, by_segment, recording_index, with_noise
 from rarefault.kinds.vibration.reference import Reference
 from rarefault.kinds.vibration.spectra import DECIBELS
 from rarefault.kinds.vibration.views import added_noise
@@ -72,6 +66,7 @@ class Rises(Stored):
     references: list[Reference]
     deviations: float  # How many of them healthy data exceeds in some band at the stated rate.
     gain: float = 3.0  # In dB. A remounted or replaced sensor may add so much to every band.
+    shared: float = 0.25  # The quantile of the bands' rises that is taken for a gain.
     tone_moved: float = 0.4  # The gap in speed, in dB, over which a tone leaves its band.
 
     @classmethod
@@ -97,9 +92,9 @@ class Rises(Stored):
         """`at` has a row for each segment."""
         levels = [indicator.levels(layout, measurements) for indicator in self.indicators]
         expected = [reference.expected(at) for reference in self.references]
-        # A fault raises some bands more than others, so what three in four share may be a gain.
-        shared = np.quantile(levels[0].values - expected[0], 0.25, axis=-1, keepdims=True)
-        gain = np.clip(shared, 0, self.gain + 2 * at.gap[:, None, None])
+        # A fault raises some bands more than others, so what most share may be a gain.
+        shared = np.quantile(levels[0].values - expected[0], self.shared, axis=-1, keepdims=True)
+        gain = np.clip(shared, 0, self.gain + self.indicators[0].slope * at.gap[:, None, None])
         expected[0] = self._with_moved_tones(*expected[:2], layout, at.gap)
         moved = np.minimum(at.gap / self.tone_moved, 1)[:, None, None]
         found = []
@@ -114,10 +109,8 @@ class Rises(Stored):
             elif indicator.slope:  # Noise adds to a harmonic's band, and as much to its mask.
                 hertz = by_segment(measurements, "nominal_rpm")[:, None, None] / 60
                 usual = with_noise(usual, noise * 4 * ORDER_REACH * hertz)
-            # Speed moves impulsiveness less than it does a level, as does everything else.
-            scale = (
-                1 if indicator.slope else (indicator.deviation / self.indicators[0].deviation) ** 2
-            )
+            # Speed moves each indicator in proportion to how it scatters at one speed.
+            scale = min(indicator.deviation / self.indicators[0].deviation, 1) ** 2
             variance = reference.variance(at._replace(variance=scale * at.variance))
             scatter = self.deviations * np.sqrt(variance + own.noise[:, None])
             limit = np.hypot(indicator.change + indicator.swing * moved, scatter)

@@ -14,7 +14,8 @@ from rarefault.kinds.vibration.conditions import (
     Prediction,
     speed_spreads,
 )
-from rarefault.kinds.vibration.levels import Layout, by_segment, recording_index
+from rarefault.kinds.vibration.layout import Layout
+from rarefault.kinds.vibration.levels import by_segment, recording_index
 from rarefault.kinds.vibration.reference import Reference
 from rarefault.kinds.vibration.views import Metric, latitude, usual_views
 from rarefault.storage.stored import Stored

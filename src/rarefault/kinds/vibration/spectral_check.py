@@ -7,7 +7,8 @@ import numpy as np
 
 from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.vibration.conditions import Conditions, Prediction
-from rarefault.kinds.vibration.levels import Layout, recording_index
+from rarefault.kinds.vibration.layout import Layout
+from rarefault.kinds.vibration.levels import recording_index
 from rarefault.kinds.vibration.rises import Rise, Rises
 from rarefault.kinds.vibration.shape import Shape
 from rarefault.storage.stored import Stored

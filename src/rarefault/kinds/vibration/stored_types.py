@@ -14,7 +14,7 @@ TAGS = {
     "healthy-tones": "tones.UsualTones",
     "machine-facts": "facts.MachineFacts",
     "spectral-check": "spectral_check.SpectralCheck",
-    "spectral-layout": "levels.Layout",
+    "spectral-layout": "layout.Layout",
     "spectral-metric": "views.Metric",
     "spectral-view": "views.View",
     "spectral-rises": "rises.Rises",

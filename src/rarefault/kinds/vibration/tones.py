@@ -9,7 +9,7 @@ from rarefault.analysis import Measurement, Thresholds
 from rarefault.analysis.records import HALF_ORDERS
 from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.vibration.conditions import SPEED_SLOPE, Conditions
-from rarefault.kinds.vibration.levels import Layout
+from rarefault.kinds.vibration.layout import Layout
 from rarefault.kinds.vibration.reference import Reference
 from rarefault.machine import FAULT_TABLE, Machine, Signature
 from rarefault.storage.stored import Stored

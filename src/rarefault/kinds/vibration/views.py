@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 
 from rarefault.kinds.baseline import Measurements
-from rarefault.kinds.vibration.levels import Layout, Levels, with_noise
+from rarefault.kinds.vibration.layout import Layout
+from rarefault.kinds.vibration.levels import Levels, with_noise
 from rarefault.kinds.vibration.spectra import DECIBELS, FEWEST_TURNS
 from rarefault.storage.stored import Stored
 
