@@ -101,7 +101,8 @@ class VibrationBaseline(Baseline):
         return "fault frequencies, and spectra beside the healthy ones at a like speed and load"
 
     def _with_families(self, spectral: Departure, shown: list[Shown]) -> list[Departure]:
-        first, last = [], []
+        first: list[Departure] = []
+        last: list[Departure] = []
         for one in [*shown[:1], *(other for other in shown[1:] if other.strength > 1)]:
             score = one.strength
             if score * self.families.settings.margin > 1 >= max(score, spectral.score):

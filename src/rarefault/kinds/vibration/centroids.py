@@ -86,8 +86,8 @@ class Centroids(Stored):
             centres.append(np.array([part.values.mean(axis=0) for part in parts], np.float32))
             noise = np.array([part.noise.mean(axis=0) / len(part.noise) for part in parts])
             doubts.append(metrics[-1].of_noise(noise) * _noise_share(levels, codes))
-        table = np.array(owned)
-        return cls(layout, metrics, centres, doubts, *table[:, :2].T.astype(int), table[:, 2])
+        of_class, of_group, of_speed = map(np.array, zip(*owned, strict=True))
+        return cls(layout, metrics, centres, doubts, of_class, of_group, of_speed)
 
     @property
     def weights(self) -> np.ndarray:

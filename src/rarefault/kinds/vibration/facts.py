@@ -45,7 +45,7 @@ class MachineFacts(UsualFacts):
                 info[name] = cells.astype(object).where(kept, usual).infer_objects()
         rpm, rates = data.numbers("rpm").copy(), data.numbers("rate")
         if self.speeds and not (data.machine and data.machine.rpm):
-            for row in np.flatnonzero(np.isnan(rpm) & (rates > 0) & (problems == "")):
+            for row in np.flatnonzero(np.isnan(rpm) & (rates > 0) & (problems == "")).tolist():
                 try:
                     rpm[row] = _speed(data.signals[row], rates[row], *self.speeds)
                 except InputError as error:

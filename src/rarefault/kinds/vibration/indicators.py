@@ -145,4 +145,4 @@ def _place(family: FamilyLevel) -> float:
 
 def _matches(place: float, places: np.ndarray) -> np.ndarray:
     """Where the odd harmonics are weak, a family is found at twice its fundamental."""
-    return (np.abs(np.log(np.outer(places / place, [0.5, 1, 2]))) < ALIKE).any(axis=1)
+    return np.abs(np.log(np.outer(places / place, [0.5, 1, 2]))).min(axis=1) < ALIKE

@@ -95,7 +95,7 @@ class Rises(Stored):
         # A fault raises some bands more than others, so what most share may be a gain.
         shared = np.quantile(levels[0].values - expected[0], self.shared, axis=-1, keepdims=True)
         gain = np.clip(shared, 0, self.gain + self.indicators[0].slope * at.gap[:, None, None])
-        expected[0] = self._with_moved_tones(*expected[:2], layout, at.gap)
+        expected[0] = self._with_moved_tones(expected[0], expected[1], layout, at.gap)
         moved = np.minimum(at.gap / self.tone_moved, 1)[:, None, None]
         found = []
         for indicator, reference, own, usual in zip(

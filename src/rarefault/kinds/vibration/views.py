@@ -101,7 +101,7 @@ class Metric(Stored):
         return np.minimum(distances, self.noisy * self.size(values - noisier))
 
 
-def latitude(gaps: np.ndarray, turns: np.ndarray) -> np.ndarray:
+def latitude(gaps: np.ndarray, turns: np.ndarray | float) -> np.ndarray:
     """By what factor one state's distances grow, over a gap in speed in dB and in few turns."""
     return (1 + gaps) * (1 + FEWEST_TURNS / 2 / turns)
 
