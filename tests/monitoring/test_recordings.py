@@ -114,6 +114,19 @@ def test_a_live_feed_that_dries_up_is_silent(plant, monkeypatch):
     assert plant.run(rows).changed["state"].tolist() == ["silent"]
 
 
+def test_a_retired_asset_needs_no_visit_until_it_sends_again(plant):
+    plant.run(rows := plant.days(0, 7))
+    assert plant.run(retire="pump", now="2025-01-01").assets["state"][0] == "retired"
+    assert plant.run([*rows, plant.record(7, gain=10)]).assets["state"][0] == "danger"
+
+
+def test_a_first_run_that_can_read_nothing_is_an_error(plant):
+    rows = [row | {"rate": None} for row in plant.days(0, 2)]
+    with pytest.raises(InputError, match="no sampling rate"):
+        plant.run(rows)
+    assert plant.letters(rows, rate=8000) == "ll"
+
+
 def test_each_point_has_its_baseline_and_the_worst_stands_for_the_asset(plant):
     quiet = plant.days(0, 7, point="fan end") + plant.days(7, 9, gain=2, point="fan end")
     loud = plant.days(0, 9, gain=5, name="loud", point="drive end")

@@ -44,6 +44,7 @@ def command(
     confirm: Annotated[
         list[str] | None, _events("Mark an alarm as a real fault.", "ASSET[@TIME][=LABEL]")
     ] = None,
+    retire: Annotated[list[str] | None, _events("Expect no more data of it.", "ASSET")] = None,
     undo: Annotated[list[str] | None, _events("Take back a repair or a mark.")] = None,
     export: Annotated[
         Path | None, Option(help="A new file for the confirmed alarms, which `fit` reads.")
@@ -57,7 +58,8 @@ def command(
     **reading: Any,
 ) -> None:
     """Watch machines over time, and list those to visit. Exits 1 if some rows have a problem."""
-    events = {"repair": repair, "false_alarm": false_alarm, "confirm": confirm, "undo": undo}
+    events = {"repair": repair, "false_alarm": false_alarm, "confirm": confirm}
+    events |= {"retire": retire, "undo": undo}
     status = workflows.monitor(
         history,
         output,
@@ -75,7 +77,9 @@ def command(
     assets, facts = status.assets, status.facts()
     counts = assets["state"].value_counts(sort=False)
     lines = [", ".join(f"{count} {state}" for state, count in counts.items()) + "."]
-    for asset in assets[~assets["state"].isin(["normal", "learning"])][:MOST_PRINTED].itertuples():
+    for asset in assets[~assets["state"].isin(["normal", "learning", "retired"])][
+        :MOST_PRINTED
+    ].itertuples():
         details = [asset.finding, asset.trend, asset.danger_in and f"danger in {asset.danger_in}"]
         since = f"{asset.state} since {asset.since:%Y-%m-%d %H:%M}"
         lines.append(f"  {asset.asset}: {', '.join([since, *filter(None, details)])}")

@@ -1,5 +1,6 @@
 """A run's input, in the terms of the history."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,7 +58,13 @@ def take_in(
     info = source.info.reset_index(drop=True)
     keys = _keys(history, info, info["time"]).assign(file=info["file"])
     listed = keys.assign(path=list(map(str, source.paths)), facts=_facts(history, source, reading))
-    return Arrivals(keys[KEY], info["time"], take_recordings(history, listed, **runner))
+    new = take_recordings(history, listed, **runner)
+    if not history.column("SELECT 1 FROM recordings WHERE stamp != '' LIMIT 1"):
+        file, levels = history.run(
+            "SELECT file, levels FROM recordings ORDER BY id DESC"
+        ).fetchone()
+        raise InputError(f"No recording can be read. {file}: {json.loads(levels)['problem']}")
+    return Arrivals(keys[KEY], info["time"], new)
 
 
 def _keys(history: History, facts: pd.DataFrame, times: pd.Series) -> pd.DataFrame:

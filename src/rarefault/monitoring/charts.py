@@ -1,14 +1,13 @@
 """Control charts on moving means, with limits from the baseline's own behaviour."""
 
-from statistics import NormalDist
-
 import numpy as np
+from scipy.special import stdtrit
 
 from rarefault.monitoring.smoothing import moving_mean
 
 WINDOWS = (4, 16, 64)  # rows
 BLOCKS = 5
-FALSE_ALARMS = 1e-4  # a row, over all charts, if the baseline's noise were all there is
+FALSE_ALARMS = 1e-3  # a row, over all charts, if the baseline's noise were all there is
 DRIFT = 3.0  # The level may move on by this many deviations of the baseline's block means.
 MOST_WIDENING = 5.0
 RECOVERY = 2.0
@@ -31,12 +30,14 @@ def chart(
     """
     deviations = indicators - indicators[:baseline].mean(axis=0)
     windows = [rows for rows in WINDOWS if rows * BLOCKS <= baseline] or [1]
-    quantile = -NormalDist().inv_cdf(FALSE_ALARMS / (2 * charts * len(windows)))
+    chance = FALSE_ALARMS / (2 * charts * len(windows))
     drift, widening = wander(deviations[:baseline])
     ratios, shorter = np.zeros_like(deviations), None
     for rows in windows:
         means = moving_mean(deviations, rows)
         healthy = means[rows - 1 : baseline]
+        # Student's, with the degrees of freedom of a variance from overlapping means.
+        quantile = -stdtrit(1.5 * (baseline / rows - 1), chance)
         noise = np.maximum(quantile * healthy.std(axis=0), np.abs(healthy).max(axis=0))
         limit = np.maximum((noise + DRIFT * drift) * widening, floor)
         if shorter is not None:  # A long mean must not keep an alarm up after its cause is gone.

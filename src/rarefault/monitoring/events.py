@@ -1,4 +1,4 @@
-"""What users record: a repair, or that an alarm was false or is confirmed."""
+"""What users record: a repair, an asset's retirement, or an alarm as false or confirmed."""
 
 from difflib import get_close_matches
 
@@ -9,7 +9,7 @@ from rarefault.monitoring.alarms import episodes
 from rarefault.monitoring.clock import DAY, parse_time, spelled, wall_clock
 from rarefault.monitoring.history import History
 
-REPAIR, FALSE, CONFIRMED = "repair", "false", "confirmed"
+REPAIR, FALSE, CONFIRMED, RETIRED = "repair", "false", "confirmed", "retired"
 COLUMNS = ("asset", "point", "event", "time", "until", "label")
 
 
@@ -20,6 +20,13 @@ def record_repair(history: History, given: str) -> None:
     if at > max(*history.last_times().values(), wall_clock(history.setting("utc"))) + DAY:
         raise InputError(f"{spelled(at)} is yet to come. Record a repair once it is done.")
     history.put("events", COLUMNS, [(asset, "", REPAIR, at, at, "")])
+
+
+def retire(history: History, given: str) -> None:
+    """The asset needs no attention until newer data of it comes."""
+    asset, _ = _asset_and_time(history, given, "retire")
+    at = history.last_times()[asset] + 1
+    history.put("events", COLUMNS, [(asset, "", RETIRED, at, at, "")])
 
 
 def mark_alarm(history: History, given: str, confirmed: bool) -> None:
@@ -42,9 +49,9 @@ def mark_alarm(history: History, given: str, confirmed: bool) -> None:
     for rows in chosen:
         point, (first, last) = rows["point"].iloc[0], rows["time"].iloc[[0, -1]].tolist()
         history.run(
-            "DELETE FROM events WHERE asset = ? AND point = ? AND event != ? "
+            "DELETE FROM events WHERE asset = ? AND point = ? AND event IN (?, ?) "
             "AND time <= ? AND until >= ?",
-            (asset, point, REPAIR, last, first),
+            (asset, point, FALSE, CONFIRMED, last, first),
         )
         name = (label.strip() or rows["finding"].iloc[-1]) if confirmed else ""
         history.put(

@@ -36,7 +36,7 @@ CREATE TABLE readings (
 CREATE TABLE events (
     asset TEXT NOT NULL,
     point TEXT NOT NULL,
-    event TEXT NOT NULL, -- 'repair', 'false' or 'confirmed'
+    event TEXT NOT NULL, -- 'repair', 'retired', 'false' or 'confirmed'
     time INTEGER NOT NULL,
     until INTEGER NOT NULL,
     label TEXT NOT NULL,

@@ -18,7 +18,7 @@ from rarefault.monitoring.assessment import (
     Assessment,
 )
 from rarefault.monitoring.clock import span_text, spelled
-from rarefault.monitoring.events import FALSE, REPAIR
+from rarefault.monitoring.events import FALSE, REPAIR, RETIRED
 from rarefault.monitoring.silence import is_silent
 from rarefault.monitoring.tracks import Track
 from rarefault.monitoring.trends import RISING, Trend, trend
@@ -28,14 +28,16 @@ SILENT = "silent"
 ACTIONS = {
     DANGER: "Visit now, and decide whether it may run on.",
     ALERT: "Plan a visit, and measure more often until then.",
-    BAD_SENSOR: "Check the sensor, its mounting and its cable.",
+    BAD_SENSOR: "Check the sensor, its mounting and its cable, or leave its channel out.",
     UNREADABLE: "Mend the data, as the problem says.",
     SILENT: "Find out why no data arrives.",
     STOPPED: "Check that it is meant to be stopped.",
     LEARNING: "None yet. Its baseline is still being learned.",
     NORMAL: "None.",
+    RETIRED: "None.",
 }
 URGENCY = list(ACTIONS)
+NO_VISIT = (LEARNING, NORMAL, RETIRED)
 RECENT = 50  # rows that show which fault it is
 
 
@@ -80,6 +82,11 @@ def standing_of(tracks: list[Track], now: int) -> Standing:
         for name in ("problem", "note")
     }
     worst, seen = min(each, key=lambda one: one.rank), max(one.last_seen for one in each)
+    events = tracks[0].events
+    if (events["time"][events["event"] == RETIRED] > seen).any():
+        return Standing(
+            worst.asset, RETIRED, seen, action=ACTIONS[RETIRED], last_seen=seen, point=""
+        )
     return replace(worst, last_seen=seen, problem=texts["problem"], note=texts["note"])
 
 

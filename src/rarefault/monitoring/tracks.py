@@ -8,7 +8,7 @@ import pandas as pd
 
 from rarefault.monitoring.alarms import ALARMS, LEARNING, NORMAL, Persistence, episodes, last_true
 from rarefault.monitoring.assessment import NO_FINDING, UNNAMED, Assessment
-from rarefault.monitoring.events import FALSE, REPAIR
+from rarefault.monitoring.events import FALSE, REPAIR, RETIRED
 from rarefault.monitoring.history import History
 from rarefault.monitoring.intake import readings
 from rarefault.monitoring.learning import BaselineRule
@@ -46,7 +46,7 @@ def follow(history: History, asset: str, rule: BaselineRule) -> list[Track]:
             asset,
             point,
             rule,
-            events[events["point"].eq(point) | events["event"].eq(REPAIR)],
+            events[events["point"].eq(point) | events["event"].isin([REPAIR, RETIRED])],
             timed,
         )
         for point in points

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from rarefault.monitoring.alarms import ALARMS, LEARNING, NORMAL
+from rarefault.monitoring.alarms import ALARMS, NORMAL
+from rarefault.monitoring.events import RETIRED
 from rarefault.monitoring.history import History
 from rarefault.monitoring.outcome import FleetStatus
-from rarefault.monitoring.standing import ACTIONS, URGENCY, Standing
+from rarefault.monitoring.standing import ACTIONS, NO_VISIT, URGENCY, Standing
 from rarefault.monitoring.tracks import Track
 from rarefault.report.blocks import Badge, Block, Link, Note, Table, Tiles
 from rarefault.report.figure import Tone
@@ -39,7 +40,7 @@ class FleetReport:
 
     def write(self, folder: PathLike, status: FleetStatus, inputs: Iterable[PathLike]) -> None:
         assets = status.assets.assign(anchor=[f"asset-{n}" for n in range(len(status.assets))])
-        due = ~assets["state"].isin([NORMAL, LEARNING])
+        due = ~assets["state"].isin(NO_VISIT)
         counts = assets["state"].value_counts()
         tiles = {state: Badge(counts[state], _tone(state)) for state in URGENCY if state in counts}
         visits = [_table(assets[due], set(status.changed["asset"]))] if due.any() else []
@@ -61,7 +62,7 @@ class FleetReport:
 
 def _headline(assets: pd.DataFrame) -> Note:
     alarms, first = assets["state"].isin(ALARMS).sum(), assets.iloc[0]
-    unwatched = (assets["state"] != NORMAL).sum() - alarms
+    unwatched = (~assets["state"].isin([NORMAL, RETIRED])).sum() - alarms
     newest = assets["last_seen"].max()
     text = f"{alarms} of {len(assets)} in alarm, with data up to {newest:%Y-%m-%d %H:%M}."
     if alarms:

@@ -15,7 +15,7 @@ from rarefault.monitoring.alarms import (
     episodes,
 )
 from rarefault.monitoring.clock import dates, spelled
-from rarefault.monitoring.events import CONFIRMED, FALSE, REPAIR
+from rarefault.monitoring.events import CONFIRMED, FALSE, REPAIR, RETIRED
 from rarefault.monitoring.history import History
 from rarefault.monitoring.tracks import Track
 from rarefault.report import plots
@@ -25,7 +25,7 @@ from rarefault.report.figure import Plot, Tone
 from rarefault.report.fleet_sketches import sketch_plots
 
 TONES: dict[str, Tone] = {DANGER: "bad", ALERT: "warning", NORMAL: "good", LEARNING: "plain"}
-EVENTS = {REPAIR: "repair", FALSE: "false alarm", CONFIRMED: "confirmed"}
+EVENTS = {REPAIR: "repair", FALSE: "false alarm", CONFIRMED: "confirmed", RETIRED: "retired"}
 MOST_ALARMS = 40  # that are shaded
 WIDE_RANGE = 20  # times, past which levels are drawn on a logarithmic axis
 

@@ -1,10 +1,10 @@
 """Take new data into a history, and say which assets need a visit."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -33,11 +33,9 @@ from rarefault.report import check_report_folder
 from rarefault.report.fleet import FleetReport
 from rarefault.storage.atomic import PathLike, check_output
 
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
 STATES, ASSETS = "states.csv", "assets.csv"
 Named = str | Iterable[str]
+Namer = Callable[[History, Track], None]
 
 
 def monitor(
@@ -51,6 +49,7 @@ def monitor(
     repair: Named = (),
     false_alarm: Named = (),
     confirm: Named = (),
+    retire: Named = (),
     undo: Named = (),
     export: PathLike | None = None,
     now: str | date | None = None,
@@ -62,9 +61,9 @@ def monitor(
 
     `baseline` says that each asset's first so many recordings or rows, or those before a date, are
     healthy. It holds for later runs, as `machine` and `bearing` do. A `model` from `fit` names the
-    alarms. `repair`, `false_alarm`, `confirm` and `undo` each take `ASSET` or `ASSET@TIME`, or a
-    list of them, and need no `data`. `export` writes the confirmed alarms for `fit`. An asset is
-    silent if it is overdue at `now`. See docs/monitoring.md.
+    alarms. `repair`, `false_alarm`, `confirm`, `retire` and `undo` each take `ASSET` or
+    `ASSET@TIME`, or a list of them, and need no `data`. `export` writes the confirmed alarms for
+    `fit`. An asset is silent if it is overdue at `now`. See docs/monitoring.md.
     """
     folder, runner = Path(output), {"jobs": jobs, "scheduler": scheduler}
     inputs = [Path(given) for given in (data, machine, model) if isinstance(given, str | Path)]
@@ -87,6 +86,8 @@ def monitor(
         arrivals = None if source is None else take_in(history, source, reading, **runner)
         for given in _each(repair):
             events.record_repair(history, given)
+        for given in _each(retire):
+            events.retire(history, given)
         if not history.last_times():
             raise InputError(f"{folder / HISTORY} holds nothing yet. Give a manifest or a series.")
         status, page, confirmed_rows = _judge(
@@ -108,7 +109,7 @@ def _judge(
     rule: BaselineRule,
     now: int,
     arrivals: Arrivals | None,
-    name_alarms: "Callable[[History, Track], None] | None",
+    name_alarms: Namer | None,
     export: PathLike | None,
 ) -> tuple[FleetStatus, FleetReport, list[pd.DataFrame]]:
     """One asset at a time, so that memory does not grow with the fleet's measurements."""
@@ -156,7 +157,7 @@ def _check_outputs(
         check_output(export, inputs, replaces=lambda _: False)
 
 
-def _namer(path: PathLike, runner: Mapping[str, Any]) -> "Callable[[History, Track], None]":
+def _namer(path: PathLike, runner: Mapping[str, Any]) -> Namer:
     from rarefault.diagnosis.model import Model
     from rarefault.monitoring.labels import name_alarms
 
