@@ -140,7 +140,7 @@ History.put = put_and_die
 """
 
 
-@pytest.mark.parametrize(("table", "call", "left"), [("recordings", 1, 2), ("assets", 0, 0)])
+@pytest.mark.parametrize(("table", "call", "left"), [("recordings", 17, 2), ("assets", 0, 0)])
 def test_a_kill_loses_no_measurement_and_no_news(failing, table, call, left):
     plant, rows, _ = failing
     assert start(plant.manifest(rows), plant.folder / table, KILL_AT.format(table, call)).wait() < 0

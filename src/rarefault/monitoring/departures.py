@@ -99,5 +99,5 @@ class Examiner:
                     yield from zip(batch[some], cells, strict=True)
 
     def _measurements(self, ids: pd.Series) -> pd.DataFrame:
-        query = "SELECT cells, arrays FROM recordings WHERE id = ?"
+        query = "SELECT cells, arrays FROM measurements WHERE recording = ?"
         return pd.DataFrame([unpack(*self.history.run(query, (one,)).fetchone()) for one in ids])

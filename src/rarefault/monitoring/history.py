@@ -66,6 +66,7 @@ def open_history(folder: Path) -> Iterator[History]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(path, timeout=1)) as connection:
+            connection.execute("PRAGMA foreign_keys = ON")
             _lock(connection, path)
             _prepare(connection, path)
             yield History(connection)

@@ -15,6 +15,7 @@ from rarefault.parallel import parallel_map
 from rarefault.progress import progress_bar
 
 KEY = ["asset", "point", "time", "file"]
+RECORDED = [*KEY, "path", "facts", "stamp", "levels", "method"]
 BATCH = 16  # recordings that a worker takes at once, and that a kill can cost
 
 
@@ -64,8 +65,9 @@ def _measure(history: History, due: list[tuple], runner: Mapping[str, Any]) -> N
     results = parallel_map(measure_each, work, if_killed=_killed, **runner)
     with progress_bar("Measuring", len(due)) as advance:
         for batch, measured in zip(batches, results, strict=True):
-            rows = [(*row, *cells) for row, cells in zip(batch, measured, strict=True)]
-            history.put("recordings", [*KEY, "path", "facts", *Measured._fields], rows)
+            for row, (stamp, levels, method, *large) in zip(batch, measured, strict=True):
+                history.put("recordings", RECORDED, [(*row, stamp, levels, method)])
+                history.run("INSERT INTO measurements VALUES (last_insert_rowid(), ?, ?, ?)", large)
             history.commit()
             advance(len(batch))
 

@@ -30,7 +30,7 @@ UNITS = {
 
 
 class Measured(NamedTuple):
-    """Columns of the table `recordings`."""
+    """Three columns of the table `recordings`, and those of `measurements`."""
 
     stamp: str
     levels: str

@@ -21,10 +21,13 @@ CREATE TABLE recordings (
     reason TEXT,
     model TEXT, -- a digest of the model that gave the label
     label TEXT,
-    sketch BLOB, -- safetensors: a coarse spectrum or curve, for the report
-    cells TEXT, -- JSON: the numbers and text of the measurement
-    arrays BLOB, -- safetensors: its arrays
     UNIQUE (asset, point, time, file)
+);
+CREATE TABLE measurements (
+    recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE,
+    sketch BLOB, -- safetensors, for the report: a coarse `spectrum` or `curve`, and an `envelope`
+    cells TEXT, -- JSON: the numbers and text that the recording's kind measured
+    arrays BLOB -- safetensors: its arrays
 );
 CREATE TABLE readings (
     asset TEXT NOT NULL,

@@ -16,6 +16,9 @@ from rarefault.report import plots
 from rarefault.report.figure import Plot
 
 BASELINE_SKETCHES = 5
+SKETCH = (
+    "SELECT time, levels, sketch FROM recordings JOIN measurements ON recording = id AND id = ?"
+)
 HARMONICS = np.arange(1, 5)
 
 
@@ -87,8 +90,7 @@ def _load(history: History, rows: pd.DataFrame, most: int) -> list[Sketch]:
     for one in rows["id"].to_numpy()[
         np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(int)
     ]:
-        query = "SELECT time, levels, sketch FROM recordings WHERE id = ?"
-        time, levels, packed = history.run(query, (int(one),)).fetchone()
+        time, levels, packed = history.run(SKETCH, (int(one),)).fetchone()
         arrays = {name: array.astype(float) for name, array in unpack("{}", packed).items()}
         main = arrays["spectrum" if "spectrum" in arrays else "curve"]
         sketches.append(Sketch(time, json.loads(levels), main, arrays.get("envelope", np.zeros(0))))
