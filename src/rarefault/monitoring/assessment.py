@@ -35,7 +35,8 @@ class Assessment:
 
     @classmethod
     def blank(cls, rows: int) -> Self:
-        return cls(np.full(rows, np.nan), *(np.full(rows, "", object) for _ in range(4)))
+        findings, reasons, problems, conditions = np.full((4, rows), "", object)
+        return cls(np.full(rows, np.nan), findings, reasons, problems, conditions)
 
     @property
     def after_baseline(self) -> np.ndarray:

@@ -41,12 +41,11 @@ def take_recordings(history: History, listed: pd.DataFrame, **runner: Any) -> in
             moved.append((row.path, old.id))
     history.run_many("UPDATE recordings SET path = ? WHERE id = ?", moved)
     unlisted = list(known.values())
-    due += [
-        (*old[:4], old.path, old.facts)
-        for old in unlisted
-        if (stamp := (not old.stamp or _outdated(old)) and stamp_of(old.path))
-        and old.stamp in ("", stamp)
-    ]
+    for old in unlisted:
+        # A file that has changed since may be another recording under the same name.
+        wanted = not old.stamp or _outdated(old)
+        if wanted and (stamp := stamp_of(old.path)) and old.stamp in ("", stamp):
+            due.append((*old[:4], old.path, old.facts))
     _measure(history, due, runner)
     _drop_corrected(history, listed, unlisted)
     return len(due)

@@ -51,7 +51,7 @@ class LevelHistory:
         no departure. After an `accepted` run, the limits take in what that run showed.
         """
         shape = self.levels.shape
-        found = Limits(*(np.full(shape, np.nan) for _ in range(3)), np.zeros(shape[0], bool))
+        found = Limits(np.empty(shape), np.empty(shape), np.empty(shape), np.empty(shape[0], bool))
         known, figures, calm = teachers.tolist(), {}, True
         gap = np.where(self.overall, *DANGER_RISE)
         for row in range(shape[0]):

@@ -52,7 +52,7 @@ class Relations:
     @property
     def explained(self) -> np.ndarray:
         """Which channels have a relation."""
-        return self.weights.any(axis=(0, 1))
+        return np.abs(self.weights).sum(axis=(0, 1)) > 0
 
     def expected(self, Z: np.ndarray) -> np.ndarray:
         """For rows that begin with the baseline's. Straight lines carry on beyond its range."""

@@ -48,7 +48,7 @@ def screen_by_baseline(found: Assessment, levels: Levels) -> np.ndarray:
     Those of the baseline were reported before it was complete, so they are left out unflagged.
     """
     rows = np.flatnonzero(found.problems == "")
-    taught = rows < found.baseline
+    taught = ~found.after_baseline[rows]
     sound = np.ones(len(rows), bool)
     # Some machines' channels always look so, and then it means nothing.
     blank = np.array([levels[row]["blank"] for row in rows])

@@ -119,7 +119,7 @@ class _Watch:
             reasons[row] = "; ".join(clauses) + "."
         return reasons
 
-    def _clause(self, row: int, column: int, sort: int) -> str:
+    def _clause(self, row: np.intp, column: np.intp, sort: np.intp) -> str:
         name, mean, scale = (
             self.names[column],
             self.channels.mean[column],
@@ -163,7 +163,7 @@ class _Watch:
             (self.channels.stuck(self.values), "The reading is stuck in {}."),
             (self.channels.lost(self.values), "There are no more readings of {}."),
         ):
-            for row in np.flatnonzero(failed.any(axis=1)):
+            for row in np.flatnonzero(failed.any(axis=1)).tolist():
                 found.flag(row, BAD_SENSOR, text.format(_list(self.names[failed[row]])))
 
 
