@@ -76,6 +76,16 @@ def test_only_what_is_new_or_changed_is_read(plant):
     ]
 
 
+def test_a_file_that_is_written_over_keeps_its_earlier_recordings(plant):
+    rows = []
+    for day, gain in enumerate([1, 1, 1, 10]):
+        row = plant.record(day, gain=gain)
+        os.utime((plant.folder / row["file"]).replace(plant.folder / "latest.npy"), (day, day))
+        rows.append(row | {"file": "latest.npy"})
+        plant.run(rows, baseline=3)
+    assert plant.letters(rows, baseline=3) == "llld"
+
+
 def test_a_release_that_measures_differently_reads_again_what_it_can(plant, monkeypatch):
     rows = plant.days(0, 7) + plant.days(7, 9, ["outer"])
     before = plant.letters(rows)

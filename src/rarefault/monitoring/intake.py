@@ -29,16 +29,19 @@ def take_recordings(history: History, listed: pd.DataFrame, **runner: Any) -> in
         f"SELECT {', '.join(KEY)}, id, path, stamp, facts, method FROM recordings"
     )
     known = {row[:4]: row for row in stored.itertuples(index=False)}
+    # A logger may write each recording over the last. The file then holds only the latest.
+    latest = listed.groupby(["asset", "point", "path"])["time"].transform("max") == listed["time"]
     due, moved = [], []
-    for row in listed[[*KEY, "path", "facts"]].itertuples(index=False):
+    rows = listed[[*KEY, "path", "facts"]].itertuples(index=False)
+    for row, is_latest in zip(rows, latest, strict=True):
         old, stamp = known.pop(row[:4], None), stamp_of(row.path)
-        changed = (
-            old is None or not old.stamp or (stamp and (stamp, row.facts) != (old.stamp, old.facts))
-        )
-        if changed or (stamp and _outdated(old)):
+        if old is None or not old.stamp:
             due.append(tuple(row))
-        elif stamp and old.path != row.path:
-            moved.append((row.path, old.id))
+        elif stamp and (is_latest or stamp == old.stamp):
+            if (stamp, row.facts) != (old.stamp, old.facts) or _outdated(old):
+                due.append(tuple(row))
+            elif old.path != row.path:
+                moved.append((row.path, old.id))
     history.run_many("UPDATE recordings SET path = ? WHERE id = ?", moved)
     unlisted = list(known.values())
     for old in unlisted:
