@@ -35,7 +35,7 @@ def new(data):
     return data.take(data.synthetic)
 
 
-@pytest.mark.parametrize("method", ["synthesizer", "smote"])
+@pytest.mark.parametrize("method", ["auto", "synthesizer", "smote"])
 def test_a_table_is_written_as_read_and_filled_to_balance(cli, gases, tmp_path, method):
     output = tmp_path / "more.csv"
     done = cli("augment", gases, "-o", output, "--label", "state", "--method", method, "--json")
@@ -70,7 +70,7 @@ def test_balanced_or_unlabelled_data_is_doubled(labels):
 
 
 def test_recordings_are_balanced_by_duration_and_keep_their_facts(bearings, tmp_path):
-    rarefault.augment(bearings, tmp_path / "more")
+    rarefault.augment(bearings, tmp_path / "more", method="synthesizer")
     data = rarefault.load(tmp_path / "more")
     made = new(data)
     assert np.allclose(data.signals[0], bearings.signals[0])
@@ -88,6 +88,19 @@ def test_length_and_speed_can_be_chosen(bearings):
     envelope = np.abs(np.fft.rfft(np.square(made.signals[1][0])))
     impacts = (90 + envelope[90:200].argmax()) / 1.5
     assert impacts == pytest.approx(made.numbers("bpfo")[1] * 1500 / 60, rel=0.03)
+
+
+@pytest.mark.slow
+def test_the_default_transplants_unless_there_is_one_class_or_a_length(cli, bearings, tmp_path):
+    io.write_dataset(bearings, tmp_path / "rig")
+    io.write_dataset(bearings.without_labels(), tmp_path / "bare")
+
+    def method(folder, *options):
+        arguments = [tmp_path / folder, "-o", tmp_path / "more", "--per-class", 1, *options]
+        return json.loads(cli("augment", *arguments, "--json").out)["method"]
+
+    assert method("rig") == "transplant"
+    assert method("bare") == method("rig", "--seconds", 0.2) == "synthesizer"
 
 
 def test_other_methods_add_single_windows(bearings):
@@ -168,9 +181,11 @@ def test_new_operations_last_as_long_as_those_that_they_resemble():
     rng, lengths = np.random.default_rng(0), [100, 110, 120, 130, 390, 400]
     signals = [np.hanning(n) + rng.normal(0, 0.01, n) for n in lengths]
     data = Dataset.from_arrays(signals, ["quick"] * 4 + ["slow"] * 2, kind="transient")
-    made = new(rarefault.augment(data, per_class=20))
+    made = new(rarefault.augment(data, method="synthesizer", per_class=20))
     assert len(set(made.lengths[:20])) > 1 and set(made.lengths[:20]) <= {100, 110, 120, 130}
     assert set(made.lengths[20:]) <= {390, 400}
+    transplanted = new(rarefault.augment(data, per_class=20)).lengths
+    assert transplanted[:20].max() < 160 and transplanted[20:].min() > 340
 
 
 @pytest.mark.parametrize(
@@ -180,7 +195,11 @@ def test_a_new_kind_is_augmented_by_its_traits(traits, monkeypatch):
     monkeypatch.setattr(forms, "_defined", dict(forms._defined))
     type("Toy", (Kind,), {"name": "toy", **traits})
     X = np.random.default_rng(0).normal(5, 2, (4, 1, 1100))
-    made = new(rarefault.augment(Dataset.from_arrays(X, list("aaab"), kind="toy", rate=100)))
+    data = Dataset.from_arrays(X, list("aaab"), kind="toy", rate=100)
+    transplanted = new(rarefault.augment(data, per_class=10))
+    assert transplanted.kind == "toy" and set(transplanted.labels) == {"a", "b"}
+    assert np.hstack(transplanted.signals).std() == pytest.approx(2, rel=0.3)
+    made = new(rarefault.augment(data, method="synthesizer"))
     assert made.kind == "toy" and set(made.labels) == {"b"}
     assert made.lengths.sum() == 2200
     assert np.hstack(made.signals).std() == pytest.approx(2, rel=0.3)

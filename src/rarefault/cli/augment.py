@@ -17,8 +17,12 @@ def command(
         Path, Option("--output", "-o", help="A file for a table or series, a folder for signals.")
     ],
     method: Annotated[
-        str, Option(help="synthesizer, cwgan, caae, lscgan, ldcgan, a baseline, or graft.")
-    ] = "synthesizer",
+        str,
+        Option(
+            help="transplant helps a classifier; synthesizer imitates the data; auto picks one. "
+            "Also cwgan, caae, lscgan, ldcgan, a baseline, or graft."
+        ),
+    ] = "auto",
     per_class: Annotated[
         int | None, Option(help="New examples for each class. By default, enough to balance them.")
     ] = None,
@@ -49,9 +53,12 @@ def command(
         seed=seed,
         **reading,
     )
+    from rarefault.generators.augmentation.plan import chosen_method
+
+    method = chosen_method(method, augmented, bool(seconds or at_rpm))
     classes = _counts(augmented)
     facts = {"output": output, "kind": augmented.kind, "method": method, "classes": classes}
-    options.show(f"{table(classes)}\n\nWritten: {output}", facts, as_json)
+    options.show(f"{table(classes)}\n\nMethod: {method}\nWritten: {output}", facts, as_json)
 
 
 def _counts(data: Any) -> list[dict[str, Any]]:

@@ -13,7 +13,7 @@ from rarefault.errors import InputError, check_choice, option
 Choices = str | Iterable[Any] | Mapping[str, Any]
 
 RIVALS = ("weights", "none")
-USUAL_GENERATORS = ("oversample", "synthesizer")
+USUAL_GENERATORS = ("oversample", "synthesizer", "transplant")
 USUAL_CLASSIFIERS = ("linear", "forest", "svm")
 
 
@@ -79,7 +79,7 @@ def _methods(kind: str, methods: Choices | None, has_target: bool) -> dict[str, 
     usable = adapters if has_target and not form_of(kind).tabular else []
     named = _named((usable or USUAL_GENERATORS) if methods is None else methods)
     if named.pop("all", None):
-        named = _named([*generators.suited_to(kind), *usable]) | named
+        named = _named([*generators.suited_to(kind), "transplant", *usable]) | named
     for name, method in named.items():
         if name in (*RIVALS, "default", "unadapted") and name != method:
             raise InputError(f"The name '{name}' belongs to a rival. Call your method otherwise.")
@@ -88,7 +88,7 @@ def _methods(kind: str, methods: Choices | None, has_target: bool) -> dict[str, 
                 f"{method} adapts signals to a target. Give {option('target')}, or leave it out."
             )
         if isinstance(method, str):
-            check_choice("method", method, ["all", *RIVALS, *generators.METHODS, *adapters])
+            check_choice("method", method, ["all", *RIVALS, *generators.NAMES, *adapters])
         elif not hasattr(method, "fit_resample"):
             raise InputError(f"The method {name} has no fit_resample. Give a sampler or a name.")
     return _named(RIVALS) | named

@@ -65,6 +65,7 @@ def make_recipe(
     adapted: list[Recipe] = []
     if effort == "thorough":
         generator, judge = traits.generator, traits.generator_judge
+        members.append(StatedRecipe("transplant", traits.classifier, tuple(unseen), random_state))
         members.append(StatedRecipe(generator, judge, tuple(unseen), random_state, **training))
         if has_target and traits.rotating and not unseen:
             adapted.append(
@@ -99,7 +100,7 @@ def as_ensemble(recipe: Recipe, adapts: bool, random_state: int | None) -> Ensem
 
 def _check_names(augment: Any, classifier: Any, adapt: str, effort: str, view: str) -> None:
     if isinstance(augment, str):
-        check_choice("generator", augment, ("auto", *WITHOUT_GENERATOR, *generators.METHODS))
+        check_choice("generator", augment, ("auto", *WITHOUT_GENERATOR, *generators.NAMES))
     if isinstance(classifier, str):
         check_choice("classifier", classifier, ("auto", *classifiers.CLASSIFIERS))
     check_choice("adaptation", adapt, ("auto", *adaptation.ADAPTERS))

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from rarefault import classifiers, diagnosis, generators
 from rarefault.data import Dataset, encode_labels
 from rarefault.data.segments import by_recording, training_windows
+from rarefault.generators.transplant.counts import usual_counts
 from rarefault.kinds import kind_of
 from rarefault.kinds.extractor import FeatureExtractor
 from rarefault.kinds.recipe import Recipe
@@ -51,6 +53,8 @@ class StatedRecipe(Recipe):
         X, codes = training_windows(self.extractor_.windowing, data, codes, most, rng, overlap=0.5)
         if self.augment in WITHOUT_GENERATOR:
             return X, codes
+        if self.augment == "transplant":
+            return self._with_transplants(data, X, codes)
         if not kind.tabular and self._generates_rows():
             X = self.extractor_.rows(X)
         if isinstance(self.augment, str):
@@ -86,6 +90,16 @@ class StatedRecipe(Recipe):
         grafts = [f"grafted {', '.join(self.unseen)}"] if self.unseen else []
         balancing = [_name(self.augment)] if steps is None else steps
         return " + ".join([*grafts, *balancing, _name(self.classifier)])
+
+    def _with_transplants(self, data: Dataset, X: Any, codes: np.ndarray) -> tuple[Any, np.ndarray]:
+        """They are made from the recordings, since windows have lost their speeds."""
+        windowing = self.extractor_.windowing
+        counts = usual_counts(np.bincount(codes), data.form, int(np.prod(X.shape[1:])))
+        wanted = dict(zip(self.classes_, counts, strict=True))
+        new = generators.transplanted(data, wanted, windowing.length, self.random_state)
+        join = pd.concat if data.form.tabular else np.concatenate
+        added = np.repeat(np.arange(len(counts)), counts)
+        return join([X, windowing.cut(new)[0]]), np.r_[codes, added]
 
     def _inputs(self, X: Any) -> np.ndarray:
         if self.on_windows_:

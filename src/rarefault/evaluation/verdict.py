@@ -88,7 +88,10 @@ def verdict(checks: pd.DataFrame) -> tuple[bool | None, str]:
             CHECKS[str(name)].complaint + ("" if everywhere else f" ({listed(classes)})")
         )
     if complaints:
-        return False, f"The synthetic data does not pass for real: {'; '.join(complaints)}."
+        return False, (
+            f"The synthetic data does not pass for real: {'; '.join(complaints)}. Transplanted "
+            "examples are meant to differ from real ones; `compare` shows whether they help."
+        )
     unjudged = checks[checks["check"].eq("detection") & checks["passed"].isna()]["class"].dropna()
     too_few = f"There are too few examples of {listed(unjudged)} to judge more than copying."
     if len(unjudged) == checks["class"].nunique():

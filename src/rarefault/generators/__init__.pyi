@@ -6,6 +6,7 @@ from .ldcgan import DCGAN as DCGAN
 from .ldcgan import LDCGAN as LDCGAN
 from .lscgan import LSCGAN as LSCGAN
 from .registry import METHODS as METHODS
+from .registry import NAMES as NAMES
 from .registry import is_neural as is_neural
 from .registry import make as make
 from .registry import on_rows as on_rows
@@ -21,4 +22,5 @@ from .transforms import ArcLength as ArcLength
 from .transforms import Chain as Chain
 from .transforms import Components as Components
 from .transforms import Saturation as Saturation
+from .transplant.examples import transplanted as transplanted
 from .vae import VAE as VAE

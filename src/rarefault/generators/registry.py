@@ -24,6 +24,8 @@ METHODS = {
     "dcgan": ("DCGAN", "timed rows"),
     "ldcgan": ("LDCGAN", "timed rows"),
 }
+# `transplant` needs a Dataset, with its speeds and healthy class, so it has no estimator.
+NAMES = ("transplant", *METHODS)
 
 
 def make(name: str, kind: str, random_state: int | None = None, **options: Any) -> "Generator":
@@ -43,7 +45,7 @@ def on_rows(name: str) -> bool:
 
 
 def is_neural(name: str) -> bool:
-    return "steps" in getattr(generators, METHODS[name][0])().get_params()
+    return name in METHODS and "steps" in getattr(generators, METHODS[name][0])().get_params()
 
 
 def _layouts(form: Form) -> dict[str, bool]:

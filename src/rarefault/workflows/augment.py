@@ -15,7 +15,7 @@ def augment(
     data: Dataset | PathLike,
     output: PathLike | None = None,
     *,
-    method: str = "synthesizer",
+    method: str = "auto",
     per_class: int | None = None,
     seconds: float | None = None,
     at_rpm: float | None = None,
@@ -28,7 +28,11 @@ def augment(
 ) -> Dataset:
     """Return the data followed by new examples marked `synthetic`, and write it to `output`.
 
-    Each class gets `per_class` new examples, or else enough to match the largest. `seconds` is
+    The method `transplant` carries each fault to other conditions, to help a classifier, and
+    `synthesizer` imitates what was measured. `auto` is the first, but the second for a single class
+    or with `seconds` or `at_rpm`.
+
+    Each class gets `per_class` new examples, or else enough to balance them. `seconds` is
     the length of a new recording, and `at_rpm` its shaft speed. The method `graft` simulates the
     `unseen` bearing defects. `steps` and `preset` are a neural method's.
     `reading` holds options of `rarefault.load`.

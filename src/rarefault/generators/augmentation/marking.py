@@ -20,8 +20,18 @@ def marked(like: Dataset, made: Any, **stated: Any) -> Dataset:
         name: column.iloc[0] if column.nunique(dropna=False) == 1 else _agreed(column)
         for name, column in like.info.filter(INHERITED).items()
     }
+    return _with_facts(like, made, facts | stated)
+
+
+def derived(sources: Dataset, made: Any, changed: dict[str, np.ndarray]) -> Dataset:
+    """The same, where each new example has the facts of its own source, but for the `changed`."""
+    facts = {name: changed.get(name, column) for name, column in sources.info.items()}
+    return _with_facts(sources, made, {name: facts[name] for name in facts if name in INHERITED})
+
+
+def _with_facts(like: Dataset, made: Any, facts: dict[str, Any]) -> Dataset:
     facts |= dict.fromkeys(like.info.columns.intersection(["group", "asset"]), "synthetic")
-    info = pd.DataFrame(facts | stated | {"synthetic": True}, index=range(len(made)))
+    info = pd.DataFrame(facts | {"synthetic": True}, index=range(len(made)))
     if like.form.tabular:
         return replace(like, info=info, table=made)
     dtype = np.result_type(like.signals[0], "f")

@@ -7,10 +7,16 @@ import numpy as np
 from rarefault import generators
 from rarefault.classifiers import squared_distances
 from rarefault.data import Dataset, Windowing
-from rarefault.errors import InputError
+from rarefault.errors import InputError, option
 from rarefault.generators.augmentation.channels import with_counters, with_relations
 from rarefault.generators.augmentation.marking import dated_after, marked
-from rarefault.generators.augmentation.plan import Augmentation, recording_batches, window_batches
+from rarefault.generators.augmentation.plan import (
+    Augmentation,
+    chosen_method,
+    recording_batches,
+    transplant_batches,
+    window_batches,
+)
 from rarefault.kinds import kind_of
 from rarefault.progress import progress_bar
 from rarefault.signal.numerics import batches, channel_moments
@@ -33,6 +39,7 @@ def augmented(data: Dataset, asked: Augmentation) -> Dataset:
 
 def _generated(data: Dataset, asked: Augmentation) -> Dataset:
     """Synthetic examples, learnt from the measured ones that have a label."""
+    asked = replace(asked, method=chosen_method(asked.method, data, asked.chooses_recordings))
     asked.check_suits(data)
     labelled = data if data.labels is None else data.take(data.info["label"].notna().to_numpy())
     measured = labelled.take(~labelled.synthetic)
@@ -42,10 +49,24 @@ def _generated(data: Dataset, asked: Augmentation) -> Dataset:
     long_enough = windowing.length >= generators.Synthesizer.SHORTEST_SIGNAL
     continuous = asked.method == "synthesizer" and not data.form.whole and long_enough
     make = _recordings if continuous or asked.chooses_recordings else _windows
+    if asked.method == "transplant":
+        make = _transplants
     new = Dataset.concat(make(labelled, asked, windowing))
     if not data.form.timed:
         return new
     return dated_after(data, with_relations(with_counters(new, measured), measured))
+
+
+def _transplants(data: Dataset, asked: Augmentation, windowing: Windowing) -> list[Dataset]:
+    if data.labels is None:
+        raise InputError(
+            f"transplant needs labelled classes. Give {option('label')}, or use "
+            f"{option('method', 'synthesizer')}."
+        )
+    planned = transplant_batches(data, asked, windowing)
+    counts = {batch.like.info["label"].iloc[0]: batch.count for batch in planned}
+    measured = data.take(~data.synthetic)
+    return [generators.transplanted(measured, counts, planned[0].samples, asked.seed)]
 
 
 def _windows(data: Dataset, asked: Augmentation, windowing: Windowing) -> list[Dataset]:

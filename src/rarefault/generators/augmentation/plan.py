@@ -11,10 +11,10 @@ from rarefault import generators, limits
 from rarefault.data import Dataset, Windowing
 from rarefault.errors import InputError, check_choice, option
 from rarefault.generators.augmentation.marking import INHERITED, SAME_SPEED
+from rarefault.generators.transplant.counts import BALANCED, usual_counts
 from rarefault.nn.presets import training_options
 
-METHODS = [*(name for name in generators.METHODS if name != "undersample"), "graft"]
-BALANCED = 0.9  # The smallest class's share of the largest.
+METHODS = ["auto", *(name for name in generators.NAMES if name != "undersample"), "graft"]
 LONGEST_BY_DEFAULT = 2**20  # samples
 
 
@@ -43,10 +43,11 @@ class Augmentation:
             )
         if self.training and (self.unseen or not generators.is_neural(self.method)):
             given = " and ".join(map(option, self.training))
-            raise InputError(f"{self.method} trains no network. Leave out {given}.")
+            method = "The default method" if self.method == "auto" else self.method
+            raise InputError(f"{method} trains no network. Leave out {given}.")
         if self.unseen and self.per_class:
             _check_recordings(self.per_class * len(self.unseen))
-        if self.method != "synthesizer" and self.chooses_recordings:
+        if self.method not in ("auto", "synthesizer") and self.chooses_recordings:
             raise InputError(
                 f"{self.method} cannot choose a length or a speed. Leave out {option('seconds')} "
                 f"and {option('at_rpm')}, or use {option('method', 'synthesizer')}."
@@ -76,6 +77,14 @@ class Augmentation:
                 )
 
 
+def chosen_method(method: str, data: Dataset, chooses_recordings: bool) -> str:
+    """`auto` transplants, unless there is one class only, or a length or speed is asked for."""
+    if method != "auto":
+        return method
+    several = data.labels is not None and data.info["label"][~data.synthetic].nunique() > 1
+    return "transplant" if several and not chooses_recordings else "synthesizer"
+
+
 @dataclass(frozen=True)
 class Batch:
     """New examples of one class: the measured ones to imitate, how many, and how long."""
@@ -103,6 +112,21 @@ def recording_batches(data: Dataset, asked: Augmentation, windowing: Windowing) 
         for batch in _by_condition(like, lacking, asked, windowing)
     ]
     return _within_limits(batches)
+
+
+def transplant_batches(data: Dataset, asked: Augmentation, windowing: Windowing) -> list[Batch]:
+    """Every class grows to one size, in examples of one length, so that neither marks a class."""
+    classes = [like for like, _ in _classes(data)]
+    samples, rate = windowing.length or 1, windowing.rate or 1
+    if data.form.waveform:
+        usual = min(float(np.median(_sizes(like))) for like in classes)
+        samples = min(int(usual * rate + 0.01), LONGEST_BY_DEFAULT)
+    each = 1 if data.form.whole else samples / rate
+    labels, own = data.info["label"].to_numpy(), _sizes(data) / each
+    sizes = np.array([own[labels == like.info["label"].iloc[0]].sum() for like in classes])
+    counts = usual_counts(sizes, data.form, samples * _width(data))
+    pairs = zip(classes, counts, strict=True)
+    return _within_limits([Batch(like, asked.per_class or int(n), samples) for like, n in pairs])
 
 
 def _classes(data: Dataset, doubled: bool = False) -> Iterator[tuple[Dataset, float]]:
@@ -156,8 +180,7 @@ def _conditions(like: Dataset, at_rpm: float | None) -> list[Dataset]:
 
 def _within_limits(batches: list[Batch]) -> list[Batch]:
     like = batches[0].like
-    width = like.table.shape[1] if like.form.tabular else len(like.signals[0])
-    values = sum(batch.count * batch.samples * width for batch in batches)
+    values = sum(batch.count * batch.samples * _width(like) for batch in batches)
     remedy = f"Ask for less with {option('per_class')} or {option('seconds')}."
     if like.form.one_file:
         limits.check(values, limits.TABLE_CELLS, "Cells to generate", remedy)
@@ -165,6 +188,10 @@ def _within_limits(batches: list[Batch]) -> list[Batch]:
         _check_recordings(sum(batch.count for batch in batches))
         limits.check(values, limits.GENERATED_VALUES, "Samples to generate", remedy)
     return batches
+
+
+def _width(data: Dataset) -> int:
+    return data.table.shape[1] if data.form.tabular else len(data.signals[0])
 
 
 def _check_recordings(count: int) -> None:

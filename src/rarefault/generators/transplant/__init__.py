@@ -1,0 +1,1 @@
+"""Carrying each fault to the conditions at which only healthy data was recorded."""
