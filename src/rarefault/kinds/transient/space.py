@@ -15,7 +15,9 @@ from rarefault.kinds.transient.features import band_levels, transient_features
 
 MOST_MEASURED: Final = 1024
 MOST_POINTS = 256
-CURVE, BANDS, OVERRUN = range(3)
+CURVE: Final = 0
+BANDS: Final = 1
+OVERRUN: Final = 2
 BAND_TOLERANCE = 1.0  # In the natural logarithm of power. Noise changes by 4 dB with conditions.
 OVERRUN_SHARE = 0.03  # Of a channel's range.
 
