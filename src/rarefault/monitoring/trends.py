@@ -41,7 +41,8 @@ def trend(times: np.ndarray, scores: np.ndarray, alarmed: int) -> Trend:
     waits = (DANGER_SCORE - level) / slope, (DANGER_SCORE - late_level) / late_slope
     if not 0 < min(waits) <= max(waits) <= -FARTHEST * t[0]:
         return Trend(RISING)
-    return Trend(RISING, (min(waits) / SOONER, max(waits) * LATER))
+    confirming = 2 * float(np.median(np.diff(times[-rows:])))  # Danger must persist to be called.
+    return Trend(RISING, (min(waits) / SOONER, max(waits) * LATER + confirming))
 
 
 def sen_line(t: np.ndarray, y: np.ndarray) -> tuple[float, float, float]:
