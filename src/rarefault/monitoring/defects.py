@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rarefault.analysis.records import UNLOCKED
 from rarefault.machine import FAULT_TABLE
 from rarefault.monitoring.alarms import (
     ALERT_SCORE,
@@ -25,6 +26,12 @@ PLAIN_ALERT = ALERT_SCORE + JUMP / 2  # An alert if it persists.
 def has_blow(level: dict[str, Any]) -> bool:
     """Whether a moment stands out. Such a recording must be repeated before it is an alarm."""
     return bool(np.subtract(level["loudest"], level["overall"]).max() > BLOW)
+
+
+def are_impacts(findings: np.ndarray) -> np.ndarray:
+    """Which findings are of a bearing, whether or not its part is named."""
+    parts = [name for name, fault in FAULT_TABLE.items() if fault.part == "bearing"]
+    return np.isin(findings, [*parts, UNLOCKED])
 
 
 def short_of_danger(scores: np.ndarray) -> np.ndarray:

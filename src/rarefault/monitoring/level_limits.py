@@ -75,12 +75,21 @@ class LevelHistory:
             calm = within
         return found
 
-    def _references(self, row: int, known: np.ndarray) -> tuple[np.ndarray, bool, float]:
-        """The recordings to compare with, whether they are unlike it, and the dB it may add."""
+    def unlike(self, teachers: np.ndarray) -> np.ndarray:
+        """Which recordings are at a speed or load that none of the teachers has."""
+        rows = range(len(self.levels))
+        return np.array([self._distances(row, teachers)[0].min() > 1 for row in rows])
+
+    def _distances(self, row: int, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """From the known recordings, where up to 1 is alike; and the log of the ratio of speeds."""
         faster = np.nan_to_num(np.log(self.rpm[row] / self.rpm[known]))
         loads = np.append(self.load[known], self.load[row])
         heavier = np.nan_to_num((loads[-1] - loads[:-1]) / (np.fmax.reduce(np.abs(loads)) or 1))
-        distances = np.maximum(np.abs(faster) / LIKE_SPEED, np.abs(heavier) / LIKE_LOAD)
+        return np.maximum(np.abs(faster) / LIKE_SPEED, np.abs(heavier) / LIKE_LOAD), faster
+
+    def _references(self, row: int, known: np.ndarray) -> tuple[np.ndarray, bool, float]:
+        """The recordings to compare with, whether they are unlike it, and the dB it may add."""
+        distances, faster = self._distances(row, known)
         reach = max(np.sort(distances)[:FEWEST][-1], 1)
         near = distances <= reach
         law = 20 / np.log(10) * SPEED_LAW * max(float(np.median(faster[near])), 0)

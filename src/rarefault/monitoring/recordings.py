@@ -10,6 +10,7 @@ from rarefault.monitoring.alarms import DANGER_SCORE, JUMP, ratio_score, saturat
 from rarefault.monitoring.assessment import STOPPED, UNREADABLE, Assessment, sentence
 from rarefault.monitoring.defects import (
     PLAIN_ALERT,
+    are_impacts,
     check_defects,
     check_findings,
     has_blow,
@@ -44,7 +45,7 @@ def assess_recordings(
             teachers = steady
             found.doubt(CLIMBING)
         found.teachers = teachers
-        _check_departures(found, levels, Examiner(history, kind, rows), accepted)
+        _check_departures(found, levels, Examiner(history, kind, rows), check, accepted)
         if check:
             check_defects(found, levels, accepted)
             check.apply(found, accepted)
@@ -58,22 +59,31 @@ def assess_recordings(
 
 
 def _check_departures(
-    found: Assessment, levels: Levels, examiner: Examiner, accepted: list[slice]
+    found: Assessment,
+    levels: Levels,
+    examiner: Examiner,
+    check: LevelCheck | None,
+    accepted: list[slice],
 ) -> None:
     later = np.flatnonzero((found.problems == "") & found.after_baseline)
     departures, warnings = examiner.departures(found.teachers, later, accepted)
     if warnings:
         found.doubt(warnings)
-    ratios = departures["departure"].to_numpy(float)
     reasons = np.array([sentence(text) for text in departures["reason"]], object)
-    failed = np.isnan(ratios)
+    failed = departures["departure"].isna().to_numpy()
     found.flag(later[failed], UNREADABLE, reasons[failed])
-    scores = ratio_score(ratios[~failed])
-    findings = np.where(ratios > 1, departures["finding"], "")
-    if examiner.kind.rotating:
-        scores = short_of_danger(scores)
-        blows = np.array([has_blow(levels[row]) for row in later], bool) & (findings == "")
-        scores = np.where(blows[~failed], scores.clip(max=PLAIN_ALERT), scores)
+    rows, reasons = later[~failed], reasons[~failed]
+    ratios = departures["departure"].to_numpy(float)[~failed]
+    findings = np.where(ratios > 1, departures["finding"][~failed], "")
+    if check:
+        # No resonance makes impacts, so those count in full at any speed.
+        widening = np.where(are_impacts(findings), 1, check.widening(found.teachers)[rows])
+        excused = (ratios > 1) & (ratios <= widening)
+        reasons[excused] += " That may be due to a speed or load that the baseline lacks."
+        findings[excused] = ""
+        scores = short_of_danger(ratio_score(ratios / widening))
+        blows = np.array([has_blow(levels[row]) for row in rows], bool) & (findings == "")
+        scores = np.where(blows, scores.clip(max=PLAIN_ALERT), scores)
     else:  # One odd operation is an alert at once, but danger only if it is repeated.
-        scores = saturated(scores, DANGER_SCORE, DANGER_SCORE + 0.9 * JUMP)
-    found.consider(later[~failed], scores, reasons[~failed], findings[~failed])
+        scores = saturated(ratio_score(ratios), DANGER_SCORE, DANGER_SCORE + 0.9 * JUMP)
+    found.consider(rows, scores, reasons, findings)

@@ -8,7 +8,7 @@ import pandas as pd
 from rarefault.monitoring.alarms import limits_score
 from rarefault.monitoring.assessment import Assessment
 from rarefault.monitoring.charts import ACCEPTED_MARGIN
-from rarefault.monitoring.level_limits import LevelHistory, Limits
+from rarefault.monitoring.level_limits import UNLIKE, LevelHistory, Limits
 
 # Below zone C the score falls steeply, so that a steady machine in zone B can leave an alarm.
 STEEPNESS = 4
@@ -36,6 +36,12 @@ class LevelCheck:
 
     def steady_start(self, teachers: np.ndarray) -> np.ndarray:
         return self.rows[self.history.steady_start(self._places(teachers))]
+
+    def widening(self, teachers: np.ndarray) -> np.ndarray:
+        """For each recording, the factor for resonances that the baseline's speeds did not meet."""
+        factors = np.ones(self.count)
+        factors[self.rows[self.history.unlike(self._places(teachers))]] = 10 ** (UNLIKE / 20)
+        return factors
 
     def apply(self, found: Assessment, accepted: list[slice]) -> None:
         later = self.rows[found.after_baseline[self.rows]]
