@@ -82,7 +82,9 @@ class VibrationBaseline(Baseline):
             strict=True,
         ):
             fits = {}
-            if (channel := spectral.tonal_channel) is not None:
+            # Hard impacts raise the shaft's harmonics too, and that is no rotor fault.
+            impacts = any(s.strength > 1 and s.marked > self.families.unnamed_depth for s in shown)
+            if (channel := spectral.tonal_channel) is not None and not impacts:
                 fits = self.tones.fits(measured, machine, channel, usual_tones, settings)
             own = self._with_families(Departure(spectral.score, spectral.words, fits), shown)
             found.append(own + self._of_velocity(measured, machine, settings))

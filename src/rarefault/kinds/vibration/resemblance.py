@@ -49,7 +49,7 @@ class VibrationResemblance(Resemblance):
         clearest = clear / np.maximum(clear.max(axis=1, keepdims=True), 1)
         physical = np.sqrt((clearest[:, None] * indicators.claims).max(axis=-1))
         # A slight family may be incidental, unless the baseline takes it for the cause.
-        physical = np.maximum(physical, self.slight * ((seen.strengths > 1) @ indicators.claims.T))
+        slight = self.slight * ((seen.strengths > 1) @ indicators.claims.T)
         same, other = self.likeness.of(measurements)
         # A recording of a class shows that class's families, above all at the same speed.
         lacked = (1 - np.minimum(seen.strengths, 1) ** 2) * (1 - seen.missed)
@@ -60,6 +60,7 @@ class VibrationResemblance(Resemblance):
 
         defects, stated = seen.clear.copy(), np.isin(self.meanings, list(FAULT_TABLE))
         of_rotor = [m in FAULT_TABLE and FAULT_TABLE[m].part == "shaft" for m in self.meanings]
+        with_physics = of_rotor | stated & (indicators.shares.max(axis=1) > 1 / 2)
         for row, cause in enumerate(_causes(self.baseline, measurements)):
             if cause and cause.family:
                 column = indicators.column(cause.family)
@@ -67,13 +68,15 @@ class VibrationResemblance(Resemblance):
             elif cause:
                 fits = np.array([cause.fits.get(meaning, 0) for meaning in self.meanings])
                 if fits.any():
+                    slight[row] = 0
                     physical[row] = (fits / cause.fits[cause.finding]) ** self.likeness.steepness
-                # Only a very close spectrum outweighs a pattern that the class has never shown.
+                # A pattern that a class never showed rules it out, or if it has no physics of its
+                # own, leaves it only a very close spectrum.
                 unlike = np.array([cause.finding not in names for names in self.tones])
                 same[row, unlike] **= self.likeness.steepness
-                same[row, unlike & of_rotor] = other[row, unlike] = 0
-        spectral = np.where(self._ruled_out(defects, stated), 0, np.maximum(same, other))
-        return np.maximum(physical, spectral)
+                same[row, unlike & with_physics] = other[row, unlike] = 0
+        weaker = np.where(self._ruled_out(defects, stated), 0, np.max([slight, same, other], 0))
+        return np.maximum(physical, weaker)
 
     def _ruled_out(self, defects: np.ndarray, stated: np.ndarray) -> np.ndarray:
         """A clear defect in a bearing rules out a class that is known not to show it."""
