@@ -15,7 +15,7 @@ from rarefault.diagnosis.decision import Decision
 from rarefault.diagnosis.detector import Detector
 from rarefault.diagnosis.health import HealthCheck
 from rarefault.diagnosis.profile import Profile
-from rarefault.diagnosis.reasons import joined, with_health_check
+from rarefault.diagnosis.reasons import findings_for, joined, with_health_check
 from rarefault.diagnosis.schema import InputSchema
 from rarefault.diagnosis.summary import summary_text
 from rarefault.errors import InputError, option
@@ -139,7 +139,7 @@ class Model(Stored):
             columns["novel"] = self.profile.novel(data)
         else:
             reasons = with_health_check(reasons, picks, classified, assessment, self.decision)
-            findings = np.where(assessment.scores > 1, assessment.findings, "")
+            findings = findings_for(self.classes[picks], assessment)
             columns = {"score": assessment.scores, "finding": findings}
             columns["novel"] = self.decision.abnormal[picks] | (
                 assessment.scores > self.check.novel_beyond

@@ -4,6 +4,7 @@ import numpy as np
 
 from rarefault.diagnosis.decision import Decision
 from rarefault.diagnosis.health import Assessment
+from rarefault.machine import FAULT_TABLE
 
 UNKNOWN = "it resembles none of the known faults"
 
@@ -34,6 +35,17 @@ def with_health_check(
             parts = [reason or checked]
         combined.append(joined(parts))
     return combined
+
+
+def findings_for(answers: np.ndarray, assessment: Assessment) -> list[str]:
+    """The physical names. Of faults that show alike, it is the one that is answered."""
+    findings = np.where(assessment.scores > 1, assessment.findings, "").tolist()
+    return [
+        answer
+        if answer in FAULT_TABLE and finding in FAULT_TABLE[answer].may_look_like
+        else finding
+        for answer, finding in zip(answers.tolist(), findings, strict=True)
+    ]
 
 
 def joined(parts: list[str]) -> str:
