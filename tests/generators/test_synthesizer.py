@@ -39,6 +39,7 @@ def strokes(count, seed=0):
 
 
 def impact_frequency(signal):
+    signal = np.diff(signal)  # Or the shaft's own tones could stand higher than the impacts.
     spectrum = np.abs(np.fft.rfft(np.abs(signal) - np.abs(signal).mean()))
     frequencies = np.fft.rfftfreq(len(signal), 1 / RATE)
     return frequencies[spectrum[frequencies < 200].argmax()]

@@ -22,6 +22,7 @@ from rarefault.progress import progress_bar
 from rarefault.signal.numerics import batches, channel_moments
 
 USUAL_GRAFTS = 20
+LONGEST_LEARNT = 2**15  # samples
 COMPARED_AT_ONCE = 500
 
 
@@ -112,8 +113,8 @@ def _recordings(data: Dataset, asked: Augmentation, windowing: Windowing) -> lis
 
 
 def _learning_windows(like: Dataset) -> Windowing:
-    """Vibration windows last about a fifth of a second, so that they hold several impacts."""
-    usual = Windowing.fit(like)
-    if not like.form.rotating or usual.rate is None:
-        return usual
-    return Windowing.fit(like, 2 ** int(np.clip(round(np.log2(usual.rate / 5)), 10, 13)))
+    """Vibration is learnt in long windows, which show slow modulation and close tones."""
+    if not like.form.rotating:
+        return Windowing.fit(like)
+    shortest = Windowing.fit(like, int(like.lengths.max())).length
+    return Windowing.fit(like, shortest // -(-shortest // LONGEST_LEARNT))

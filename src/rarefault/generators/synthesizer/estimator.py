@@ -16,7 +16,7 @@ from rarefault.generators.synthesizer.scale import Scale
 from rarefault.generators.synthesizer.series import SeriesModel
 from rarefault.generators.synthesizer.table import fit_table_models
 from rarefault.generators.synthesizer.transient import TransientModel
-from rarefault.generators.synthesizer.vibration import VibrationModel
+from rarefault.generators.synthesizer.vibration.model import VibrationModel
 from rarefault.signal.numerics import batches
 
 RECORDINGS_AT_ONCE: Final = 128
@@ -118,7 +118,7 @@ class Synthesizer(Generator):
             )
         if min(count, samples) < 1:
             raise InputError("Ask for at least one recording of at least one sample.")
-        if speed != 1 and not isinstance(model, VibrationModel):
+        if speed != 1 and not form_of(self.kind_).rotating:
             raise InputError(f"Only vibration can be given another speed, not {self.kind_}.")
         if not SLOWEST <= speed <= FASTEST:
             raise InputError(

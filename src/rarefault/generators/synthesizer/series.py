@@ -1,13 +1,17 @@
 """Timestamped channels: a non-linear autoregression that advances a few rows at a time."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Final
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator as Rng
+from scipy.optimize import linear_sum_assignment
 
+from rarefault.classifiers import squared_distances
 from rarefault.generators.synthesizer.forest import Forest
+from rarefault.generators.synthesizer.joining import joined
 from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods, pair_off
 from rarefault.signal.numerics import batches
 from rarefault.storage.stored import Stored
@@ -19,6 +23,8 @@ MOMENTUM = 0.5  # The share of a linear forecast that is trusted in every regime
 GROUP_SIZE = 5
 BATCH_VALUES: Final = 2**17
 LARGEST_BATCH: Final = 256
+FEWEST_SPELLS: Final = 32
+WINDOWS_IN_SPELL: Final = 8
 
 
 @dataclass
@@ -36,6 +42,8 @@ class SeriesModel(Stored):
     neighbourhoods: Neighbourhoods
     candidates: int = 16  # Runs that are made for each window that is kept.
     pull: float = 0.5  # The fastest correction of a level, in row-to-row noise a row.
+    rare: float = 0.05  # So much of either end of a channel's range is entered only by example.
+    continuations: int = 6  # Tried for each window of a recording. With 1, it runs unguided.
 
     @classmethod
     def fit(cls, X: np.ndarray, rng: Rng) -> "SeriesModel":
@@ -74,16 +82,46 @@ class SeriesModel(Stored):
         return np.concatenate(made) * self.units
 
     def record(self, count: int, length: int, rng: Rng) -> np.ndarray:
-        return self._run(count, length, rng) * self.units
+        """Spells of a few windows are made side by side, and then joined where they fit."""
+        if self.continuations == 1:
+            return self._run(count, length, rng) * self.units
+        window = self.windows.shape[-1]
+        rows = min(length, WINDOWS_IN_SPELL * window)
+        each = -(-length // rows)
+        groups = np.array_split(np.arange(count * each), -(-count * each // LARGEST_BATCH))
+        spells = np.concatenate([self._spells(len(group), rows, rng) for group in groups])
+        made = [joined(own, window)[:, :length] for own in np.split(spells, count)]
+        return np.array(made) * self.units
+
+    def _spells(self, count: int, length: int, rng: Rng) -> np.ndarray:
+        """At each window, the spells together go on in ways that are spread like the measured."""
+        statistics, (channels, window) = _statistics(self.windows), self.windows.shape[1:]
+        spread, lanes = statistics.std(0) + 1e-9, np.arange(max(count, FEWEST_SPELLS))
+        made = [self.sample(len(lanes), rng) / self.units]
+        while len(made) * window < length:
+            pasts = made[-1][..., -MEMORY:].repeat(self.continuations, 0)
+            runs = self._continued(pasts, window, rng)
+            wanted = self.neighbourhoods.mix(statistics, len(lanes), rng) / spread
+            misfits = squared_distances(_statistics(runs) / spread, wanted)
+            misfits = misfits.reshape(len(lanes), self.continuations, -1)
+            chosen = misfits[lanes, :, linear_sum_assignment(misfits.min(1))[1]].argmin(1)
+            made.append(runs.reshape(len(lanes), -1, channels, window)[lanes, chosen])
+        return np.concatenate(made, -1)[:count, :, :length]
 
     def _run(self, count: int, length: int, rng: Rng) -> np.ndarray:
-        lowest, highest = self.windows.min((0, 2))[:, None], self.windows.max((0, 2))[:, None]
-        rows = np.empty((count, len(self.units), MEMORY + length + STEP))
-        rows[..., :MEMORY], _ = _around(self.windows, rng.choice(self.moments, count))
+        pasts, _ = _around(self.windows, rng.choice(self.moments, count))
+        return self._continued(pasts, length, rng)
+
+    def _continued(self, pasts: np.ndarray, length: int, rng: Rng) -> np.ndarray:
+        rows = np.pad(pasts, ((0, 0), (0, 0), (0, length + STEP)))
         for now in range(MEMORY, MEMORY + length, STEP):
-            step = self._step(rows[..., now - MEMORY : now], rng)
-            rows[..., now : now + STEP] = step.clip(lowest, highest)
+            rows[..., now : now + STEP] = self._step(rows[..., now - MEMORY : now], rng)
         return rows[..., MEMORY : MEMORY + length]
+
+    @cached_property
+    def _usual(self) -> np.ndarray:
+        """The two ends of each channel's usual range."""
+        return np.quantile(self.windows, [self.rare, 1 - self.rare], axis=(0, 2))[..., None]
 
     def _step(self, past: np.ndarray, rng: Rng) -> np.ndarray:
         expected = _expected(past, self.forecast)
@@ -97,7 +135,11 @@ class SeriesModel(Stored):
         pulled = own + _limited(gap, changes, self.pull)
         # A reading that all of them share, such as zero power at a standstill, is kept exactly.
         shared = np.ptp(futures, axis=1) < 1e-9
-        return np.where(shared, futures[:, 0], pulled)
+        # Blends overshoot, and would pass a level at which a controller holds the channel.
+        reached = np.concatenate([*futures.swapaxes(0, 1), past[..., -1:]], axis=-1)
+        lowest = np.minimum(self._usual[0], reached.min(-1, keepdims=True))
+        highest = np.maximum(self._usual[1], reached.max(-1, keepdims=True))
+        return np.where(shared, futures[:, 0], pulled).clip(lowest, highest)
 
 
 def _around(windows: np.ndarray, moments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

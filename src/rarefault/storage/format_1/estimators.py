@@ -109,7 +109,7 @@ CONVERSIONS = {
     ),
     "generators.synthesizer.Scale": Conversion("synthesizer-scale"),
     "generators.synthesizer.SeriesModel": Conversion(
-        "synthesizer-series", {"candidates": 16, "pull": 0.5}
+        "synthesizer-series", {"candidates": 16, "pull": 0.5, "rare": 0.0, "continuations": 1}
     ),
     "generators.synthesizer.TableModel": Conversion("synthesizer-table"),
     "generators.synthesizer.TransientModel": Conversion(

@@ -1,6 +1,6 @@
 """Vibration: a waveform that is grown block by block, then given a newly drawn texture."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from typing import Final
 
 import numpy as np
@@ -11,37 +11,31 @@ from scipy.ndimage import median_filter
 from scipy.signal.windows import tukey
 
 from rarefault.classifiers import squared_distances
-from rarefault.generators.synthesizer.continuation import Continuation, Grower
+from rarefault.generators.synthesizer.format_1.continuation import Continuation, Grower
+from rarefault.generators.synthesizer.format_1.texture import (
+    TINY,
+    Texture,
+    power_spectrum,
+    standard,
+)
 from rarefault.generators.synthesizer.neighbourhoods import Neighbourhoods, pair_off
-from rarefault.generators.synthesizer.texture import TINY, Texture, power_spectrum, standard
 from rarefault.signal.numerics import batches, centred
 from rarefault.storage.stored import Stored
 
-GROUP_SIZE = 5
-TRIAL_SAMPLES = 2**17
 BATCH: Final = 128
 
 
 @dataclass
-class VibrationModel(Stored):
+class TextureModel(Stored):
     """One class of windows, from which recordings of any length can be made."""
 
     windows: np.ndarray
     equaliser: np.ndarray  # (channels, frequencies) gains that restore the sharpness of tones.
     neighbourhoods: Neighbourhoods
-    continuation: Continuation = field(default_factory=Continuation)
-    candidates: int = 2  # Waveforms that are grown for each window that is kept.
-    fewest_textures: int = 3  # With fewer, every new window would get the same one.
-    texture_rounds: int = 6
-
-    @classmethod
-    def fit(cls, X: np.ndarray, rng: Rng) -> "VibrationModel":
-        groups = Neighbourhoods.fit(Texture.of(X).keys(), GROUP_SIZE, rng)
-        model = cls(X, np.ones(0), groups)
-        length, padded = X.shape[-1], model._padded()
-        trial = model._grower(rng)(max(4, TRIAL_SAMPLES // X[0].size), length)
-        wanted, got = (power_spectrum(standard(x), padded).mean(0) + TINY for x in (X, trial))
-        return replace(model, equaliser=np.sqrt(wanted / got))
+    continuation: Continuation
+    candidates: int  # Waveforms that are grown for each window that is kept.
+    fewest_textures: int  # With fewer, every new window would get the same one.
+    texture_rounds: int
 
     def sample(self, count: int, rng: Rng) -> np.ndarray:
         grow, inner = self._grower(rng), self._inner()

@@ -22,17 +22,17 @@ Grower = Callable[[int, int], np.ndarray]
 class Continuation(Stored):
     """The settings of the search. Lengths are in samples."""
 
-    donors: int = 8  # The segments that are blended into a block.
-    most_segments: int = 8000
-    shortest_block: int = 32
-    longest_block: int = 256
-    blocks_in_data: int = 128  # With less data the blocks shrink, so that no long piece recurs.
-    longest_memory: int = 3072
-    envelope_cell: int = 8
-    envelope_weight: float = 0.7
-    level_weight: float = 0.5
-    compared_channels: int = 3
-    hub_penalty: float = 0.7  # Some segments resemble everything, and would crowd out the others.
+    donors: int  # The segments that are blended into a block.
+    most_segments: int
+    shortest_block: int
+    longest_block: int
+    blocks_in_data: int  # With less data the blocks shrink, so that no long piece recurs.
+    longest_memory: int
+    envelope_cell: int
+    envelope_weight: float
+    level_weight: float
+    compared_channels: int
+    hub_penalty: float  # Some segments resemble everything, and would crowd out the others.
 
     def grower(self, windows: np.ndarray, rng: Rng) -> Grower:
         """Index (windows, channels, samples) of mean 0 and about unit size, to grow more from."""

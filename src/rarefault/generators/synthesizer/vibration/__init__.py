@@ -1,0 +1,1 @@
+"""Vibration as tones, and impacts and noise that pass through resonances."""

@@ -1,0 +1,74 @@
+"""Work on signals in frames that overlap by half. Signals are (count, channels, samples)."""
+
+from collections.abc import Callable
+from typing import Final
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
+from scipy.ndimage import uniform_filter1d
+
+VALUES_AT_ONCE: Final = 2**16
+TINY: Final = 1e-12
+OVERSHOOT: Final = 1.2  # Overlapping frames average a part of each change of gain away.
+
+
+def sine_taper(length: int) -> np.ndarray:
+    """Its squares add up to 1 where frames overlap by half."""
+    return np.sin(np.pi * (np.arange(length) + 0.5) / length).astype(np.float32)
+
+
+def inner_frames(signals: np.ndarray, frame: int) -> np.ndarray:
+    """As many frames as fit, in the middle of the signals, as (count, channels, frames, frame)."""
+    spare = (signals.shape[-1] - frame) % (frame // 2)
+    return sliding_window_view(signals[..., spare // 2 :], frame, axis=-1)[..., :: frame // 2, :]
+
+
+def mean_power(frames: np.ndarray, padded: int) -> np.ndarray:
+    """The (channels, frequencies) power spectrum of `inner_frames`."""
+    spectra = fft.rfft(frames * sine_taper(frames.shape[-1]) ** 2, padded)
+    return (spectra.real**2 + spectra.imag**2).mean((0, 2)) + TINY
+
+
+def overlap_add(work: Callable[..., np.ndarray], frame: int, *inputs: np.ndarray) -> np.ndarray:
+    """Add up what `work` makes of each input's (frames, channels, frame), a few at a time.
+
+    Inputs are (count, channels, samples). `work` tapers its output.
+    """
+    count, channels, samples = inputs[0].shape
+    hop = frame // 2
+    ends = ((0, 0), (0, 0), (hop, hop + -samples % hop))
+    views = [
+        sliding_window_view(np.pad(x, ends, "reflect"), frame, -1)[:, :, ::hop] for x in inputs
+    ]
+    each = views[0].shape[2]
+    total = np.zeros((count, channels, each + 1, hop), np.float32)
+    step = max(1, VALUES_AT_ONCE // (channels * frame))
+    for first in range(0, count * each, step):
+        rows, places = np.divmod(np.arange(first, min(first + step, count * each)), each)
+        made = work(*(view[rows, :, places] for view in views))
+        total[rows, :, places] += made[..., :hop]
+        total[rows, :, places + 1] += made[..., hop:]
+    return total.reshape(count, channels, -1)[..., hop : hop + samples]
+
+
+def with_envelopes(signals: np.ndarray, guides: np.ndarray, frame: int, lines: int) -> np.ndarray:
+    """Make each band of `lines` spectral lines swell and fade as it does in the guides."""
+    taper = sine_taper(frame)
+    smoothing = uniform_filter1d(np.eye(frame // 2 + 1, dtype=np.float32), lines, mode="mirror")
+
+    def follow(own: np.ndarray, guide: np.ndarray) -> np.ndarray:
+        spectra = fft.rfft(np.stack([own, guide]).reshape(2, -1, frame) * taper)
+        has, wanted = (spectra.real**2 + spectra.imag**2) @ smoothing.clip(min=0)
+        gains = (wanted / (has + TINY)) ** (OVERSHOOT / 2)
+        return fft.irfft(spectra[0] * gains).reshape(own.shape) * taper
+
+    return overlap_add(follow, frame, signals, guides)
+
+
+def filtered(signals: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    """Apply (channels, frequencies) gains, given from 0 to half the rate, with no delay."""
+    size = fft.next_fast_len(signals.shape[-1], real=True)
+    known = np.linspace(0, 0.5, gains.shape[-1])
+    spread = np.array([np.interp(fft.rfftfreq(size), known, own) for own in gains], np.float32)
+    return fft.irfft(fft.rfft(signals, size) * spread, size)[..., : signals.shape[-1]]
