@@ -60,7 +60,7 @@ class VibrationResemblance(Resemblance):
 
         defects, stated = seen.clear.copy(), np.isin(self.meanings, list(FAULT_TABLE))
         of_rotor = [m in FAULT_TABLE and FAULT_TABLE[m].part == "shaft" for m in self.meanings]
-        with_physics = of_rotor | stated & (indicators.shares.max(axis=1) > 1 / 2)
+        with_physics = of_rotor | stated & (lacking.min(axis=-1) < np.log(1 / 2))
         for row, cause in enumerate(_causes(self.baseline, measurements)):
             if cause and cause.family:
                 column = indicators.column(cause.family)
@@ -74,7 +74,7 @@ class VibrationResemblance(Resemblance):
                 # own, leaves it only a very close spectrum.
                 unlike = np.array([cause.finding not in names for names in self.tones])
                 same[row, unlike] **= self.likeness.steepness
-                same[row, unlike & with_physics] = other[row, unlike] = 0
+                same[row, unlike & with_physics[row]] = other[row, unlike] = 0
         weaker = np.where(self._ruled_out(defects, stated), 0, np.max([slight, same, other], 0))
         return np.maximum(physical, weaker)
 
