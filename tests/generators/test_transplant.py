@@ -147,6 +147,14 @@ def test_strokes_keep_their_direction_and_one_sharp_edge():
     assert len(set(np.abs(np.diff(made)).argmax(1))) > 8
 
 
+def test_a_fault_unlike_every_healthy_operation_is_varied_and_not_copied():
+    centres = np.r_[np.random.default_rng(0).uniform(0.68, 0.72, 20), 0.3]
+    X = np.exp(-np.square((CLOCK - centres[:, None]) / 0.05))
+    data = Dataset.from_arrays(X, ["healthy"] * 20 + ["early"], kind="transient")
+    made = raw(new(data, "early", per_class=20))
+    assert 0.001 < np.std(made @ CLOCK / made.sum(1)) < 0.02
+
+
 def test_currents_reach_the_hosts_supply_frequencies_and_say_so():
     def motor(counts, supply):
         return simulate.pmsm(counts, seconds=0.4, supply=supply, seed=supply)

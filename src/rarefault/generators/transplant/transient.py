@@ -50,7 +50,7 @@ class TransientModel(Model):
         if carried.any():
             moments = np.array([np.interp(clock, own, clock) for own in before[carried]])
             made[carried] += _read_at(effects[carried, :-1], moments)
-        one, other = np.array([self._peers(source, rng) for source in sources]).T
+        one, other = np.array([self._peers(rng) for _ in sources]).T
         after *= np.exp(VARIED * (self.tempos[one] - self.tempos[other]))[:, None]
         gains = VARIED * (self.sizes[one] - self.sizes[other]) * rng.choice([-1, 1], count)
         made *= np.exp(gains)[:, None, None]
@@ -61,10 +61,10 @@ class TransientModel(Model):
         lengths = (times < self.lengths[sources, None] - 0.5).sum(1).clip(min=self.lengths.min())
         return Made([x[:, :length] for x, length in zip(made, lengths, strict=True)], sources)
 
-    def _peers(self, source: int, rng: Rng) -> np.ndarray:
-        """Two healthy operations of the source's type."""
-        peers = np.flatnonzero(self.healthy & (self.types == self.types[source]))
-        return rng.choice(peers if len(peers) else [source], 2)
+    def _peers(self, rng: Rng) -> np.ndarray:
+        """Two healthy operations of any one type, since a fault may form a type of its own."""
+        types = self.types[self.healthy]
+        return rng.choice(np.flatnonzero(self.healthy)[types == rng.choice(types)], 2)
 
 
 def _read_at(X: np.ndarray, times: np.ndarray) -> np.ndarray:
