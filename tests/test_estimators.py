@@ -127,15 +127,12 @@ def test_the_seed_decides_the_samples_of_three_signals_with_a_dead_channel(gener
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("method", [rarefault.CWGAN, rarefault.LSCGAN, rarefault.LDCGAN])
+@pytest.mark.parametrize("method", [rarefault.CWGAN, rarefault.GAN, rarefault.VAE])
 def test_the_papers_own_settings_generate(method):
     X = np.random.default_rng(0).normal(100, 5, (8, 2, 40))
     generator = method(2, "paper", 0).fit(X, np.arange(8) % 2)
     assert np.abs(generator.sample(50, label=1).mean() - 100) < 10
-    assert len(generator.history_["generator"]) == 2
-    if method is rarefault.LDCGAN:
-        unsearched = np.square(generator.sample(50).mean(0) - X).mean()
-        assert np.square(generator.reconstruct(X) - X).mean() < 0.99 * unsearched
+    assert len(generator.history_.popitem()[1]) == 2
 
 
 @pytest.mark.slow

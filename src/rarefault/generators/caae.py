@@ -132,8 +132,10 @@ def _judge_both(settings: Settings, judge: Any, real: Array, fake: Array) -> lis
     return jnp.split(judge(jnp.concatenate([real, fake])), 2)
 
 
-def row_transform(X: np.ndarray, columns: Columns | None, rng: Rng) -> Chain:
-    """Normal scores, rotated and rescaled so that closely related columns are easy to learn."""
+def row_transform(X: np.ndarray, columns: Columns | None, tuned: bool, rng: Rng) -> Chain:
+    """The paper's range of 0 to 1, or normal scores, rotated so that related columns are easy."""
+    if not tuned:
+        return Chain([Affine.unit_range(X)])
     scale: Any = (
         partial(NormalScores.fit, categorical=columns.categorical) if columns else Affine.z_score
     )
@@ -168,9 +170,7 @@ class CAAE(NeuralGenerator):
                 f"CAAE suits rows of up to {MOST_VALUES} values, and these have {X[0].size}. "
                 "Use CWGAN for vibration, LSCGAN for transients or LDCGAN for series."
             )
-        if self._settings.tuned:
-            return row_transform(X, self.columns_, rng)
-        return Chain([Affine.unit_range(X)])
+        return row_transform(X, self.columns_, self._settings.tuned, rng)
 
     def _noise(self) -> dict[str, tuple[int, ...]]:
         return {"code": (CODE_SIZE,)}

@@ -16,17 +16,17 @@ from rarefault import nn
 from rarefault.classifiers.cnn import ConvBody
 from rarefault.classifiers.neural import Network
 from rarefault.generators import cwgan_networks as parts
-from rarefault.generators.neural import NeuralGenerator, Preset
+from rarefault.generators.levelled import MEASURED_WINDOWS, LevelledGenerator
+from rarefault.generators.neural import Preset
 from rarefault.generators.spectra import (
     class_filtered,
     modulation_frequencies,
     shaping_filter,
     statistics,
 )
-from rarefault.generators.transforms import Affine, Chain
 from rarefault.nn.losses import cross_entropy, gradient_penalty, mean_discrepancy
 
-BATCH_SIZE, PREPARATION_STEPS, MEASURED_WINDOWS = 32, 300, 128
+BATCH_SIZE, PREPARATION_STEPS = 32, 300
 PENALTY_WEIGHT = 10.0
 
 
@@ -89,7 +89,7 @@ def _strengths(features: Array) -> Array:
     return jnp.log(jnp.square(features).mean(1) + 1e-8)
 
 
-class CWGAN(NeuralGenerator):
+class CWGAN(LevelledGenerator):
     """Convolutional Wasserstein GAN. Use it for windows of vibration.
 
     The generator makes features, which an auto-encoder's decoder turns into a signal. It answers
@@ -107,23 +107,6 @@ class CWGAN(NeuralGenerator):
             fault_weight=1.0,
         ),
     }
-    levels_: list[Affine]
-
-    def _fit_transform(self, X: np.ndarray, rng: Rng) -> Chain:
-        return Chain([])
-
-    def _prepare(self, X: np.ndarray, codes: np.ndarray, rng: Rng) -> np.ndarray:
-        """Each class gets the same level, so that the quiet ones are learned as well."""
-        Z = super()._prepare(X, codes, rng).copy()
-        self.levels_ = [Affine.z_score(Z[codes == code]) for code in range(len(self.classes_))]
-        for code, level in enumerate(self.levels_):
-            Z[codes == code] = level.forward(Z[codes == code], rng)
-        return Z
-
-    def _restored(self, Z: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        for code in np.unique(codes):
-            Z[codes == code] = self.levels_[code].inverse(Z[codes == code])
-        return Z
 
     def _noise(self) -> dict[str, tuple[int, ...]]:
         channels, samples = self.learned_shape_

@@ -1,7 +1,7 @@
 """A plain GAN of dense layers: the baseline of the CWGAN paper."""
 
 from collections.abc import Sequence
-from typing import ClassVar, Final
+from typing import Any, ClassVar, Final
 
 import equinox as eqx
 import jax.numpy as jnp
@@ -11,7 +11,9 @@ from jax import Array
 from numpy.random import Generator as Rng
 
 from rarefault import nn
-from rarefault.generators.neural import NeuralGenerator, Preset
+from rarefault.generators.levelled import MEASURED_WINDOWS, LevelledGenerator
+from rarefault.generators.neural import Preset
+from rarefault.generators.spectra import shaping_filter
 from rarefault.nn.losses import as_fake, as_real
 
 CODE_SIZE: Final = 64
@@ -44,10 +46,39 @@ def generator_loss(networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
     return loss, {"generator": loss}
 
 
-class GAN(NeuralGenerator):
-    """Goodfellow's GAN, with the label given to both networks. Use it as a baseline."""
+def _filtered(Z: np.ndarray, codes: np.ndarray, filters: list[np.ndarray]) -> np.ndarray:
+    """Each window through its class's filter, in place."""
+    for code, own in enumerate(filters):
+        response = np.exp(own[..., 0] + 1j * own[..., 1]).T
+        Z[codes == code] = np.fft.irfft(np.fft.rfft(Z[codes == code]) * response, Z.shape[-1])
+    return Z
 
-    presets: ClassVar = dict.fromkeys(("tuned", "paper"), Preset(2000))
+
+class GAN(LevelledGenerator):
+    """Goodfellow's GAN, with the label given to both networks. Use it as a baseline.
+
+    Each preset has CWGAN's transforms, so that the two differ only in what they learn.
+    """
+
+    presets: ClassVar = {"tuned": Preset(2000), "paper": Preset(2000, tuned=False)}
+    filters_: list[np.ndarray]  # For each class, from white to its spectrum. Empty if not tuned.
+
+    def _prepare(self, X: np.ndarray, codes: np.ndarray, rng: Rng) -> np.ndarray:
+        Z = super()._prepare(X, codes, rng)
+        whitened = range(len(self.classes_)) if self._settings.tuned else ()
+        by_class = (rng.permutation(Z[codes == code])[:MEASURED_WINDOWS] for code in whitened)
+        self.filters_ = [shaping_filter(nn.channels_last(windows)) for windows in by_class]
+        return _filtered(Z, codes, [-own for own in self.filters_])
+
+    def _restored(self, Z: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        return super()._restored(_filtered(Z, codes, self.filters_), codes)
+
+    def _finished(self, networks: nn.Networks, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> Any:
+        # As in CWGAN, the generator's own spectral shape is taken out of the class's filter.
+        for code, own in enumerate(self.filters_):
+            made = self._outputs(networks["generator"], np.full(MEASURED_WINDOWS, code), rng)
+            own[..., 0] -= shaping_filter(nn.channels_last(made))[..., 0]
+        return networks["generator"]
 
     def _noise(self) -> dict[str, tuple[int, ...]]:
         return {"code": (CODE_SIZE,)}

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any, ClassVar, Final
 
 import equinox as eqx
-import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
@@ -16,19 +15,22 @@ from sklearn.utils.validation import check_is_fitted
 from rarefault import nn
 from rarefault.data import checked_array, shape_error
 from rarefault.data.arrays import in_column_order
-from rarefault.generators.ldcgan_networks import Discriminator, SeriesGenerator
+from rarefault.generators.ldcgan_networks import Discriminator, SequenceGenerator, SeriesGenerator
+from rarefault.generators.ldcgan_search import Search
 from rarefault.generators.neural import MEASURING_DRAWS, NeuralGenerator, Preset
 from rarefault.generators.transforms import Affine, Chain, Components
 from rarefault.nn.losses import as_fake, as_real, mean_discrepancy, squared_slopes
 
 CODE_SIZE: Final = 16
-BATCH_SIZE, SEARCH_STEPS = 32, 200
+SEARCH_STARTS: Final = 1024
+BATCH_SIZE = 32
 SLOPE_PENALTY, REBUILDING_WEIGHT, DISCREPANCY_WEIGHT = 0.1, 3.0, 3.0
 
 
 @dataclass(frozen=True)
 class Settings(Preset):
     momenta: tuple[float, float] = (0.5, 0.99)
+    search: tuple[int, float] = (200, 0.999)  # The steps and the memory of a `Search`.
 
 
 def discriminator_loss(settings: Settings, networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
@@ -59,32 +61,10 @@ def generator_loss(settings: Settings, networks: nn.Networks, batch: nn.Batch) -
 
 def _score(settings: Settings, networks: nn.Networks, batch: nn.Batch, rows: Array) -> Array:
     if settings.tuned:
-        window = jnp.tensordot(rows, networks["axes"], 1) + batch["blur"]
+        window = jnp.tensordot(rows, networks["axes"], 1)
     else:
         window = rows.reshape(batch["blur"].swapaxes(1, 2).shape).swapaxes(1, 2)
-    return networks["discriminator"](batch["label"], window, rows)
-
-
-class Search(eqx.Module):
-    """Finds the generator's closest output to each row, by gradient descent on the code."""
-
-    generator: SeriesGenerator
-    weights: Any  # Of each value in a row, so that errors count as they do in z-scores.
-    steps: int = eqx.field(static=True)
-
-    def __call__(self, label: Array, rows: Array) -> Array:
-        def error(code: Array) -> Array:
-            return jnp.square((self.generator.decode(label, code) - rows) * self.weights).sum()
-
-        def step(state: Any, _: None) -> tuple[Any, None]:
-            code, moments = state
-            change, moments = optimiser.update(jax.grad(error)(code), moments)
-            return (code + change, moments), None
-
-        optimiser = optax.adam(optax.cosine_decay_schedule(0.2, self.steps))
-        guess = self.generator.first_guess(rows)
-        (code, _), _ = jax.lax.scan(step, (guess, optimiser.init(guess)), length=self.steps)
-        return self.generator.decode(label, code)
+    return networks["discriminator"](batch["label"], window + batch["blur"], rows)
 
 
 class LDCGAN(NeuralGenerator):
@@ -92,12 +72,14 @@ class LDCGAN(NeuralGenerator):
 
     presets: ClassVar = {
         "tuned": Settings(6000),
-        "paper": Settings(5000, tuned=False, momenta=(0.9, 0.999)),
+        "paper": Settings(2000, tuned=False, momenta=(0.9, 0.999), search=(500, 0.9)),
     }
     code_size: ClassVar[int] = CODE_SIZE
     _recurrent: ClassVar[bool] = True
     widening_: Affine
+    sequential_: bool
     search_steps_: int
+    search_memory_: float
 
     def reconstruct(self, X: Any) -> np.ndarray:
         """The generator's closest output to each window, from a code of `code_size` numbers."""
@@ -108,7 +90,15 @@ class LDCGAN(NeuralGenerator):
         signals = X.reshape(len(X), -1, X.shape[-1])
         rows = self.transform_.forward(signals, np.random.default_rng(0)).reshape(len(X), -1)
         weights = self.transform_.steps[-1].scale if self._settings.tuned else np.ones(1)
-        search = Search(self._network(), weights.astype(np.float32), self.search_steps_)
+        drawn = np.random.default_rng(0).standard_normal((SEARCH_STARTS, self.code_size), "f")
+        starts = drawn if self.sequential_ else None
+        search = Search(
+            self._network(),
+            weights.astype(np.float32),
+            starts,
+            self.search_steps_,
+            self.search_memory_,
+        )
         labels = np.eye(len(self.classes_))[:, None].repeat(len(X), axis=1)
         found = np.array([nn.apply(search, label, rows) for label in labels], float)
         closest = found[np.square((found - rows) * weights).sum(2).argmin(0), np.arange(len(X))]
@@ -122,12 +112,16 @@ class LDCGAN(NeuralGenerator):
     def _noise(self) -> dict[str, tuple[int, ...]]:
         return {"noise": (self.code_size,)}
 
-    def _blank(self, rng: Rng) -> SeriesGenerator:
+    def _blank(self, rng: Rng) -> SeriesGenerator | SequenceGenerator:
         classes, tuned = len(self.classes_), self._settings.tuned
+        if self.sequential_:
+            shape = self.learned_shape_
+            return SequenceGenerator(rng, classes, self.code_size, shape, self._recurrent)
         return SeriesGenerator(rng, classes, self.code_size, self._size, self._recurrent, tuned)
 
     def _schedule(self, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> nn.Schedule:
         settings, rows, samples = self._settings, Z.reshape(len(Z), -1), self.shape_[-1]
+        self.sequential_ = not settings.tuned
         window = (samples, int(np.prod(self.shape_)) // samples)
         judge = Discriminator(
             rng, len(self.classes_), (self._size, *window), self._recurrent, settings.tuned
@@ -148,15 +142,19 @@ class LDCGAN(NeuralGenerator):
         schedule = nn.Schedule(
             type(self).__name__, networks, updates, draw, self._steps, BATCH_SIZE
         )
-        return schedule.steadied("generator") if settings.tuned else schedule
+        return schedule.steadied("generator")
 
     def _finished(self, networks: nn.Networks, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> Any:
+        generator = networks["generator"]
+        if self.sequential_:
+            every_class = np.arange(MEASURING_DRAWS) % len(self.classes_)
+            generator = eqx.filter_jit(nn.settle)(generator, *self._inputs(every_class, rng))
         # GANs understate fine detail, so each output is widened to the spread of the real ones.
-        made = self._outputs(networks["generator"], rng.choice(codes, MEASURING_DRAWS), rng)
+        made = self._outputs(generator, rng.choice(codes, MEASURING_DRAWS), rng)
         gain = Z.std(0) / (made.std(0) + 1e-12) if self._settings.tuned else np.ones(Z.shape[1:])
         self.widening_ = Affine(made.mean(0) * (1 - gain), gain)
-        self.search_steps_ = SEARCH_STEPS
-        return networks["generator"]
+        self.search_steps_, self.search_memory_ = self._settings.search
+        return generator
 
     def _restored(self, Z: np.ndarray, codes: np.ndarray) -> np.ndarray:
         return super()._restored(self.widening_.inverse(Z), codes)

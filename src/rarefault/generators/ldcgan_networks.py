@@ -5,6 +5,7 @@ from typing import Final
 import equinox as eqx
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 from numpy.random import Generator as Rng
 
@@ -15,6 +16,10 @@ UNITS: Final = 32
 WIDTH: Final = 128
 POSITIONS: Final = 24  # Of the sequence that enters a trunk; pooling leaves a quarter.
 NOISE_CHANNELS: Final = 8
+STEPS: Final = 12  # Of the sequence generator's LSTM.
+KNOTS: Final = (6, 2)  # The part of its code that changes over a window: times by channels.
+# On its LSTM's input. Saturated, that could give nothing beyond the training range.
+MEMORY_GAIN: Final = 0.1
 TRUNK_WEIGHT = 0.3  # Beside the shortcut. At full weight, the trunk memorises the windows.
 
 
@@ -73,6 +78,49 @@ class SeriesGenerator(eqx.Module):
         """The codes that would give these rows through the shortcut alone."""
         shortcut = jax.lax.stop_gradient(self.shortcut)
         return rows @ shortcut.T / (jnp.square(shortcut).sum(1) + 1e-12)
+
+
+class SequenceGenerator(eqx.Module):
+    """The paper's layers alone, on noise that runs over time, with the dense layer at each step.
+
+    Each layer has a DCGAN's batch normalisation, without which it collapses to one output. A dense
+    layer on the whole sequence would fill the window with what the discriminator cannot see.
+    """
+
+    trunk: Trunk
+    norms: list[nn.BatchNorm]
+    dense: nn.Dense
+    samples: int = eqx.field(static=True)
+
+    def __init__(
+        self, rng: Rng, classes: int, code_size: int, shape: tuple[int, ...], recurrent: bool
+    ) -> None:
+        channels, self.samples = shape
+        steady = classes + code_size - KNOTS[0] * KNOTS[1]
+        self.trunk = Trunk(rng, steady + KNOTS[1], 1, recurrent)
+        widths = [UNITS // 2, *[UNITS] * (1 + len(self.trunk.memories))]
+        self.norms = [nn.BatchNorm.of(width) for width in widths]
+        self.dense = nn.Dense(rng, UNITS, channels, gain=0.3)
+
+    def __call__(self, label: Array, code: Array) -> Array:
+        changing, steady = jnp.split(jnp.concatenate([code, label], 1), [KNOTS[0] * KNOTS[1]], 1)
+        x = _stretched(changing.reshape(-1, *KNOTS), 4 * STEPS)
+        x = jnp.concatenate([x, steady[:, None].repeat(4 * STEPS, 1)], 2)
+        for convolution, norm in zip(self.trunk.convolutions, self.norms[:2], strict=True):
+            x = nn.pool(jax.nn.relu(norm(convolution(x))))
+        for memory, norm in zip(self.trunk.memories, self.norms[2:], strict=True):
+            x = norm(memory(MEMORY_GAIN * x))
+        return _stretched(self.dense(x), self.samples).swapaxes(1, 2).reshape(len(code), -1)
+
+    def decode(self, label: Array, code: Array) -> Array:
+        return self(label, code)
+
+
+def _stretched(x: Array, samples: int) -> Array:
+    """(batch, positions, channels), interpolated linearly to so many positions."""
+    places = np.linspace(0, x.shape[1] - 1, samples)[:, None]
+    shares = (1 - np.abs(places - np.arange(x.shape[1]))).clip(min=0).astype(np.float32)
+    return jnp.einsum("sp,bpc->bsc", shares, x)
 
 
 class Discriminator(eqx.Module):

@@ -18,6 +18,7 @@ from rarefault.nn.losses import squared_slopes
 CODE_SIZE: Final = 16
 WIDTH: Final = 128
 WARM_UP_STEPS, MEASURED_WAVEFORMS = 50, 64
+PAPER_RATE = 0.03  # At the paper's own 0.0001, its 500 steps of SGD leave the weights as they were.
 MEDIAN_CURVATURE = 0.6745 * 6**0.5  # Median absolute second difference of unit white noise.
 FAKE, REAL = 0.0, 1.0  # The least-squares targets: a, and b = c.
 
@@ -52,7 +53,7 @@ class LSCGAN(NeuralGenerator):
 
     def _fit_transform(self, X: np.ndarray, rng: Rng) -> Chain:
         if not self._settings.tuned:
-            return super()._fit_transform(X, rng)
+            return Chain.fit(X, rng, Affine.z_score, Components.fit)
         return Chain.fit(X, rng, Saturation.fit, Affine.z_score, ArcLength.fit, Components.fit)
 
     def _noise(self) -> dict[str, tuple[int, ...]]:
@@ -67,7 +68,7 @@ class LSCGAN(NeuralGenerator):
             "generator": self._blank(rng),
             "discriminator": Conditional(rng, len(self.classes_), [self._size, WIDTH, WIDTH, 1]),
         }
-        optimiser = optax.adam(1e-3, b1=0.5, b2=0.99) if settings.tuned else optax.sgd(1e-4)
+        optimiser = optax.adam(1e-3, b1=0.5, b2=0.99) if settings.tuned else optax.sgd(PAPER_RATE)
         updates = [
             nn.Update(("discriminator",), partial(discriminator_loss, settings), optimiser),
             nn.Update(("generator",), generator_loss, optimiser),

@@ -1,5 +1,6 @@
 """A conditional variational auto-encoder: a baseline of the CAAE paper."""
 
+from functools import partial
 from typing import ClassVar, Final
 
 import jax.numpy as jnp
@@ -17,11 +18,11 @@ WIDTH: Final = 64
 ERROR_VARIANCE = 0.05  # The decoder's assumed error, which weighs reconstruction against the prior.
 
 
-def evidence_loss(networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
+def evidence_loss(variance: float, networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
     mean, log_variance = jnp.split(networks["encoder"](batch["label"], batch["x"]), 2, 1)
     code = mean + jnp.exp(log_variance / 2) * batch["code"]
     decoded = networks["generator"](batch["label"], code)
-    error = jnp.square(decoded - batch["x"]).sum(1).mean() / (2 * ERROR_VARIANCE)
+    error = jnp.square(decoded - batch["x"]).sum(1).mean() / (2 * variance)
     divergence = (jnp.exp(log_variance) + mean**2 - 1 - log_variance).sum(1).mean() / 2
     return error + divergence, {"reconstruction": error, "divergence": divergence}
 
@@ -29,11 +30,11 @@ def evidence_loss(networks: nn.Networks, batch: nn.Batch) -> nn.Losses:
 class VAE(NeuralGenerator):
     """A dense conditional VAE, with the same code size and input transform as CAAE."""
 
-    presets: ClassVar = dict.fromkeys(("tuned", "paper"), Preset(4000))
+    presets: ClassVar = {"tuned": Preset(4000), "paper": Preset(4000, tuned=False)}
     _on_signals = False
 
     def _fit_transform(self, X: np.ndarray, rng: Rng) -> Chain:
-        return row_transform(X, self.columns_, rng)
+        return row_transform(X, self.columns_, self._settings.tuned, rng)
 
     def _noise(self) -> dict[str, tuple[int, ...]]:
         return {"code": (CODE_SIZE,)}
@@ -44,6 +45,8 @@ class VAE(NeuralGenerator):
     def _schedule(self, Z: np.ndarray, codes: np.ndarray, rng: Rng) -> nn.Schedule:
         encoder = Conditional(rng, len(self.classes_), [self._size, WIDTH, WIDTH, 2 * CODE_SIZE])
         networks = {"encoder": encoder, "generator": self._blank(rng)}
-        update = nn.Update(tuple(networks), evidence_loss, optax.adam(0.002))
-        draw = nn.Draw(Z, codes, self.noise_)
+        # Columns between 0 and 1 vary far less than the normal scores of the tuned preset.
+        variance = ERROR_VARIANCE * (1 if self._settings.tuned else float(Z.var(0).mean()) or 1)
+        update = nn.Update(tuple(networks), partial(evidence_loss, variance), optax.adam(0.002))
+        draw = nn.Draw(Z.reshape(len(Z), -1), codes, self.noise_)
         return nn.Schedule("VAE", networks, [update], draw, self._steps, anneal=True)

@@ -25,6 +25,7 @@ _VIBRATION = {
     "texture_rounds": 6,
 }
 _ALIGNMENT = {"segments": 64, "finest_points": 768, "longest_delay": 0.125, "stiffness": 0.005}
+_DCGAN = {"sequential_": False, "search_steps_": 200, "search_memory_": 0.999}
 _CWGAN_WEIGHTS = {
     "colours": "filters",
     "generator.paces": "generator.frequencies",
@@ -88,9 +89,9 @@ CONVERSIONS = {
     "classifiers.Trees": Conversion("trees", dropped=("depth_",)),
     "generators.CAAE": _generator("caae"),
     "generators.CWGAN": Conversion("cwgan", adjust=_cwgan),
-    "generators.GAN": _generator("gan"),
-    "generators.DCGAN": _generator("dcgan", search_steps_=200),
-    "generators.LDCGAN": _generator("ldcgan", search_steps_=200),
+    "generators.GAN": _generator("gan", levels_=[], filters_=[]),
+    "generators.DCGAN": _generator("dcgan", **_DCGAN),
+    "generators.LDCGAN": _generator("ldcgan", **_DCGAN),
     "generators.LSCGAN": Conversion(
         "lscgan", renamed={"hiss_": "noise_level_"}, adjust=_fitted(relations_=None)
     ),
