@@ -6,9 +6,10 @@ import pytest
 import rarefault
 from rarefault import adaptation
 from rarefault.adaptation.inputs import fused, spectrum_rows
-from rarefault.adaptation.verdict import is_lopsided
+from rarefault.adaptation.verdict import evened, is_lopsided
 from rarefault.diagnosis import AdaptedRecipe, Ensemble, VibrationRecipe
 from rarefault.kinds import Verdict
+from rarefault.kinds.vibration import envelope_view
 
 STEPS = 300
 
@@ -46,6 +47,20 @@ def test_adapting_recovers_what_a_new_machine_s_hum_hides():
 def test_a_target_is_lopsided_if_one_class_fills_it_or_one_is_absent(counts, lopsided):
     target = windows(np.repeat([0, 1, 2], counts), 1, hum=0.2)
     assert is_lopsided(spectrum_rows(windows(EVEN, 0)), EVEN, spectrum_rows(target)) == lopsided
+
+
+def test_an_evened_target_keeps_every_row_and_repeats_none_over_five_times():
+    labels = np.repeat([0, 1, 2], (30, 100, 4))
+    rows = evened(spectrum_rows(windows(EVEN, 0)), EVEN, spectrum_rows(windows(labels, 1)))
+    assert np.bincount(labels[rows]).tolist() == [100, 100, 20]
+    assert set(rows) == set(range(len(labels)))
+
+
+def test_a_strong_defect_does_not_fill_the_other_faults_lines():
+    data = rarefault.simulate.bearing({"inner": 1, "outer": 1}, severity=10)
+    heights = envelope_view.lines(data, contrast=2).reshape(2, 3, -1).max(2)
+    assert heights.argmax(1).tolist() == [1, 0]
+    assert (np.sort(heights)[:, 1] < heights.max(1) / 2).all()
 
 
 @pytest.mark.slow

@@ -12,7 +12,7 @@ from numpy.random import Generator as Rng
 
 from rarefault import nn
 from rarefault.adaptation.inputs import FLOOR, Variation, fused, spectrum_rows
-from rarefault.adaptation.verdict import is_lopsided
+from rarefault.adaptation.verdict import evened, is_lopsided
 from rarefault.classifiers.neural import NeuralClassifier
 from rarefault.classifiers.resnet import STAGE_WIDTHS, ResNetBody
 from rarefault.errors import check_choice
@@ -101,7 +101,10 @@ class SourceOnly(NeuralClassifier):
             target = self._like_training(X_target)
             if self._settings.tuned:
                 rows = [spectrum_rows(part, self.given_lines) for part in (X, target)]
-                target = None if is_lopsided(rows[0], codes, rows[1]) else target
+                if is_lopsided(rows[0], codes, rows[1]):
+                    target = None
+                elif self.given_lines:  # Only these mean the same on both machines.
+                    target = target[evened(rows[0], codes, rows[1])]
         self.adapted_ = target is not None
         source = nn.Draw(self._inputs(X), codes, weights=weights)
         unlabelled = None if target is None else self._inputs(target)

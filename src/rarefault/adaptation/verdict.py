@@ -6,7 +6,7 @@ from sklearn.neighbors import NearestNeighbors
 from rarefault.classifiers import Linear
 from rarefault.kinds import Verdict
 
-NEIGHBOURS = 5
+NEIGHBOURS, MOST_REPEATS = 5, 5
 MOST_EXAMPLES, REFERENCE_EXAMPLES_A_CLASS = 2000, 50
 COLLAPSED_SHARE = 0.9
 CONFIDENT = 0.9
@@ -28,6 +28,23 @@ def is_lopsided(source: np.ndarray, codes: np.ndarray, target: np.ndarray) -> bo
     drift = np.square(target - centres[said]).mean() - np.square(source - centres[codes]).mean()
     doubt = 1 + max(drift, 0) / (centres.var(0).mean() + 1e-12)
     return bool(unevenness > UNEVEN * doubt**2)
+
+
+def evened(source: np.ndarray, codes: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """Positions of target rows, repeated so that an unadapted model finds its classes even.
+
+    The source's classes are drawn evenly. Aligning them with a target in which few rows are
+    healthy would move some of its faults into the healthy class.
+    """
+    said = _unadapted(source, codes).predict(target)
+    counts = np.bincount(said)
+    sizes = np.minimum(counts.max(), MOST_REPEATS * counts)
+    by_class = [np.flatnonzero(said == code) for code in range(len(counts))]
+    spread = [
+        np.linspace(0, count, size, False, dtype=int)
+        for count, size in zip(counts, sizes, strict=True)
+    ]
+    return np.concatenate([own[at] for own, at in zip(by_class, spread, strict=True)])
 
 
 def judge(

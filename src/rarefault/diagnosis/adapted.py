@@ -16,6 +16,7 @@ from rarefault.kinds.vibration import envelope_view
 WINDOWS_AN_ANSWER = 32
 TRAINING_WINDOWS = 3000  # Of each domain, at most.
 ENVELOPE_WINDOWS, ENVELOPE_STEPS = 600, 300
+ENVELOPE_CONTRAST = 2.0
 
 
 class AdaptedRecipe(Recipe):
@@ -33,6 +34,7 @@ class AdaptedRecipe(Recipe):
     preset: str
     random_state: int | None
     windows_an_answer: int
+    contrast: float
     windowing_: Windowing
     envelope_: bool
     adapter_: Any
@@ -54,6 +56,7 @@ class AdaptedRecipe(Recipe):
         self.preset = preset
         self.random_state = random_state
         self.windows_an_answer = WINDOWS_AN_ANSWER
+        self.contrast = ENVELOPE_CONTRAST
 
     def fit(self, data: Dataset, target: Dataset | None = None) -> Self:
         check_choice("view", self.view, ("auto", "raw", "envelope"))
@@ -72,14 +75,7 @@ class AdaptedRecipe(Recipe):
         X, recordings = self._training_windows(data)
         X_target = None if target is None else self._training_windows(target)[0]
         lines = envelope_view.LINES * self.envelope_
-        # Between machines, raw samples say more about the machine than about the fault.
-        usual = {"inputs": "spectrum", "steps": ENVELOPE_STEPS} if self.envelope_ else {}
-        chosen = {"inputs": self.inputs, "steps": self.steps, "preset": self.preset}
-        options = usual | {name: value for name, value in chosen.items() if value is not None}
-        self.adapter_ = adaptation.make(
-            self.method, self.random_state, given_lines=lines, **options
-        )
-        self.adapter_.fit(X, codes[recordings], X_target=X_target)
+        self.adapter_ = self._unfitted_adapter(lines).fit(X, codes[recordings], X_target=X_target)
         self.verdict_ = None
         if X_target is not None and self.adapter_.adapted_:
             source, rows = spectrum_rows(X, lines), spectrum_rows(X_target, lines)
@@ -109,6 +105,13 @@ class AdaptedRecipe(Recipe):
         name = "MAAN's ResNet, not adapted," if self.method == "none" else self.method.upper()
         return f"{name} on {'envelope spectra in orders' if self.envelope_ else 'raw windows'}"
 
+    def _unfitted_adapter(self, lines: int) -> Any:
+        # Between machines, raw samples say more about the machine than about the fault.
+        usual = {"inputs": "spectrum", "steps": ENVELOPE_STEPS} if self.envelope_ else {}
+        chosen = {"inputs": self.inputs, "steps": self.steps, "preset": self.preset}
+        options = usual | {name: value for name, value in chosen.items() if value is not None}
+        return adaptation.make(self.method, self.random_state, given_lines=lines, **options)
+
     def _mean_over_windows(self, function: Any, data: Dataset) -> np.ndarray:
         X, recordings = self._windows(data, self.windows_an_answer, overlap=0)
         return by_recording(function(X), recordings)
@@ -132,5 +135,5 @@ class AdaptedRecipe(Recipe):
         X, recordings = self.windowing_.cut(segments)
         X = X[np.searchsorted(recordings, np.arange(len(segments)))]
         if self.envelope_:
-            X = np.concatenate([X, envelope_view.lines(segments)], axis=2)
+            X = np.concatenate([X, envelope_view.lines(segments, self.contrast)], axis=2)
         return X, np.array(rows)

@@ -36,8 +36,12 @@ def spans(data: Dataset) -> np.ndarray:
     return TURNS * 60 / data.numbers("rpm") * data.numbers("rate")
 
 
-def lines(data: Dataset) -> np.ndarray:
-    """For the outer race, inner race and ball in turn, the height of three harmonics together."""
+def lines(data: Dataset, contrast: float) -> np.ndarray:
+    """For the outer race, inner race and ball in turn, the height of three harmonics together.
+
+    With a `contrast`, each is relative to the highest, and raised to that power. A strong defect
+    lifts the other families too, so they would all reach the ceiling without it.
+    """
     facts = zip(
         data.signals, data.numbers("rate"), data.numbers("rpm"), _fault_orders(data), strict=True
     )
@@ -51,7 +55,11 @@ def lines(data: Dataset) -> np.ndarray:
     combs = np.log(np.maximum(heights, 1)).reshape(len(data), -1, 3, SLIPS).mean(2)
     # Where a peak sits within its slip, and how far it clears the noise, differ between machines.
     clearance = np.maximum(maximum_filter1d(combs, SLIPS // 2 + 1) - CHANCE_HEIGHT, 0)
-    return 3 * np.tanh(2 * clearance).reshape(len(data), -1, LINES)
+    clearance = clearance.reshape(len(data), -1, LINES)
+    if not contrast:
+        return 3 * np.tanh(2 * clearance)
+    highest = clearance.max(2, keepdims=True) + 1e-9
+    return 3 * np.tanh(2 * highest) * (clearance / highest) ** contrast
 
 
 def _fault_orders(data: Dataset) -> np.ndarray:

@@ -44,6 +44,6 @@ CONVERSIONS = {
     "diagnosis.Ensemble": Conversion("ensemble", {"smoothing": 1e-3}),
     "diagnosis.PlainRecipe": Conversion("stated-recipe", {"preset": "tuned"}, _EXTRACTOR),
     "diagnosis.AdaptedRecipe": Conversion(
-        "adapted-recipe", {"windows_an_answer": 32}, adjust=verdict_as_data
+        "adapted-recipe", {"windows_an_answer": 32, "contrast": 0.0}, adjust=verdict_as_data
     ),
 }
