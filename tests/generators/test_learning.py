@@ -5,10 +5,12 @@ import pandas as pd
 import pytest
 from imblearn.over_sampling import SMOTE as ReferenceSMOTE
 from scipy.stats import ks_2samp, kurtosis
+from sklearn.neighbors import NearestCentroid
 
 import rarefault
 from rarefault import generators, nn
 from rarefault.classifiers import CNN, ResNet
+from rarefault.papers.stand_ins import ShapedNoise
 
 RNG = np.random.default_rng
 
@@ -72,6 +74,43 @@ def test_lscgan_learns_long_coil_currents_from_17_a_class():
         assert made.shape == (40, 10_000)
         assert np.corrcoef(real.mean(0), made)[0, 1:].mean() > 0.99
         assert 0.6 < np.sqrt(made.var(0).mean() / real.var(0).mean()) < 1.5
+
+
+@pytest.mark.slow
+def test_lscgan_s_paper_preset_learns_to_tell_the_classes_apart():
+    data = rarefault.simulate.breaker(counts=17, samples=400)
+    X, classes = np.array(data.signals)[:, 0], np.unique(data.labels)
+    gan = rarefault.LSCGAN(preset="paper", random_state=0).fit(X, data.labels)
+    nearest = NearestCentroid().fit(X, data.labels)
+    made = np.concatenate([gan.sample(40, label=label) for label in classes])
+    # Its transform knows no classes, so without training it would score a fifth.
+    assert nearest.score(made, np.repeat(classes, 40)) > 0.6
+
+
+@pytest.mark.slow
+def test_ldcgan_s_paper_preset_learns_how_channels_move_together(tmp_path, quick_compiling):
+    X = RNG(0).normal(0, 5, (300, 1, 1)) * np.array([[1], [-1], [2]]) + np.zeros(24)
+    X += RNG(1).normal(50, 0.5, X.shape)
+    rarefault.LDCGAN(200, "paper", 0).fit(X[:250]).save(tmp_path / "saved")
+    gan = rarefault.LDCGAN.load(tmp_path / "saved")
+    made = gan.sample(200).mean(2)
+    assert np.corrcoef(made.T)[0, 1] < -0.8 and np.corrcoef(made.T)[0, 2] > 0.8
+    assert made.std(0).min() > 1  # It has not collapsed.
+    gan.search_steps_ = 20
+    assert np.square(gan.reconstruct(X[250:]) - X[250:]).mean() < X.var() / 2
+
+
+def test_the_plain_gan_and_shaped_noise_have_each_class_s_spectrum_and_level(monkeypatch):
+    monkeypatch.setattr(nn, "train", lambda schedule, rng: (schedule.networks, {}))
+    white = RNG(0).standard_normal((2, 100, 1, 65))
+    X = np.concatenate([1e3 * (white[0, ..., 1:] + white[0, ..., :-1]), np.diff(white[1])])
+    for generator in (rarefault.GAN(random_state=0), ShapedNoise(0)):
+        generator.fit(X, np.repeat([0, 1], 100))
+        for label, level, memory in ((0, 1e3, 0.5), (1, 1, -0.5)):
+            made = generator.sample(200, label=label)
+            assert made.var() == pytest.approx(2 * level**2, rel=0.2)
+            neighbours = np.mean(made[..., 1:] * made[..., :-1]) / made.var()
+            assert neighbours == pytest.approx(memory, abs=0.1)
 
 
 @pytest.mark.parametrize("method", [rarefault.LDCGAN, rarefault.DCGAN])

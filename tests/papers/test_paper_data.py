@@ -42,7 +42,7 @@ def test_cwgan_tests_on_later_samples_and_never_makes_healthy_scarce():
     # A growing alternation: each window's amplitude tells where it was cut.
     clock = np.arange(20_000) * (-1.0) ** np.arange(20_000)
     data = Dataset.from_arrays([clock] * 2, ["healthy", "worn"], rate=1000)
-    trial = cwgan._trial(data, 20, Settings(1), seed=0)
+    trial = cwgan._trial(*cwgan._parts(data, None), 20, [], Settings(1), seed=0)
     (X, y), (X_test, y_test) = trial.train, trial.test
     assert np.abs(X).max() < 12_001 and np.abs(X_test).min() > 14_999
     assert [np.sum(y == "healthy"), np.sum(y == "worn"), np.sum(y_test == "worn")] == [

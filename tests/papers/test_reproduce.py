@@ -1,6 +1,7 @@
 """Whole protocols, with quick stand-ins whose outcome is known in place of the networks."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -82,7 +83,8 @@ def test_caae_gives_both_tables_over_seeds(tmp_path, monkeypatch):
     data = simulate.pmsm_table({"healthy": 300, "short_5": 96, "short_15": 96})
     results = rarefault.reproduce("caae", tmp_path, data, runs=2)
     table = summary(results, "classifier", "method")
-    assert table.loc["svm"].index.tolist() == ["none", "caae"]
+    assert table.loc["svm"].index.tolist() == ["none", "caae", "gaussian", "untrained caae"]
+    assert table.loc[("elm", "gaussian"), "g_mean"] > 0.7
     assert table.loc[("elm", "smote"), "g_mean"] > 0.7
     assert results["g_mean_lift"] == table.g_mean["elm", "caae"] - table.g_mean["elm", "none"]
     assert table.accuracy_sd.max() > 0 and not results["simulated"]
@@ -96,17 +98,31 @@ def test_cwgan_scores_every_method_at_every_ratio(tmp_path, monkeypatch):
     data = simulate.bearing({"healthy": 1, "outer": 1}, severity=5)
     results = rarefault.reproduce("cwgan", tmp_path, data, ratios=[2, 20])
     table = summary(results, "ratio", "method")
-    assert len(table) == 14 and table.accuracy.min() > 0.9
+    assert len(table) == 20 and table.accuracy.min() > 0.9
+    assert "cwgan + cnn, by class" in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert table["paper's accuracy"].dropna().tolist() == [0.77, 0.96]
     distances = pd.DataFrame(results["frechet"]).groupby("windows").F.mean()
     assert distances["real"] < distances["cwgan"]
 
 
 @pytest.mark.slow
+def test_cwgan_tests_on_a_target_if_there_is_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(classifiers, "CNN", Level)
+    monkeypatch.setattr(cwgan, "TRAINING_WINDOWS", 40)
+    monkeypatch.setattr(cwgan, "TEST_WINDOWS", 10)
+    data = simulate.bearing({"healthy": 1, "outer": 1}, severity=5)
+    louder = replace(data, signals=[20 * signal for signal in data.signals])
+    results = rarefault.reproduce("cwgan", tmp_path, data, louder, methods=["none"])
+    assert summary(results, "method").accuracy.to_dict() == {"cnn": 0.5}
+
+
 def test_lscgan_shows_a_collapsed_generator_by_its_spread(tmp_path, cli):
     outcome = cli("reproduce", "lscgan", "-o", tmp_path)
     assert outcome.code == 0 and outcome.out.startswith("On simulated data")
-    table = summary(json.loads((tmp_path / "results.json").read_bytes()), "class")
+    results = json.loads((tmp_path / "results.json").read_bytes())
+    table, controls = summary(results, "class"), pd.DataFrame(results["controls"])
+    assert controls[controls.method == "gaussian"].spread_ratio.between(0.7, 1.3).all()
+    assert set(controls.method) == {"untrained lscgan", "gaussian", "class mean"}
     assert len(table) == 5 and (table.pearson > table.real_pearson).all()
     assert table.spread_ratio.max() < 1e-6
     assert "The data is simulated" in (tmp_path / "report.html").read_text(encoding="utf-8")
@@ -118,7 +134,7 @@ def test_ldcgan_scores_three_channels_beside_pca(tmp_path):
     assert table.loc["ldcgan"].r2.to_dict() == {"bearing": 1, "generator": 1, "oil": 1}
     assert table.loc["pca"].r2.between(0.9, 0.9999).all()
     gaps = pd.DataFrame(results["free_samples"]).set_index("windows").distribution_gap
-    assert gaps["training"] < gaps["ldcgan"]
+    assert max(gaps["training"], gaps["gaussian"]) < gaps["ldcgan"] == gaps["untrained ldcgan"]
 
 
 @pytest.mark.slow
@@ -132,11 +148,14 @@ def test_maan_reports_false_alarms_for_other_rows_of_one_manifest(tmp_path, monk
         "--where", "rpm=1500", "--target-where", "rpm=1800", "--runs", 1, "--json")  # fmt: skip
     table = summary(json.loads(outcome.out), "view", "method")
     assert table.loc["raw"].index.tolist() == list(maan.METHODS)
+    assert table.balanced_accuracy["envelope", "linear"] > 0.7
+    table = table.drop(index="linear", level="method")
     assert table.loc["envelope"].false_alarms.to_dict() == {
         "none": 0,
         "tca": 1,
         "ddc": 1,
         "maan": 1,
+        "untrained": 1,
     }
     assert (table.balanced_accuracy == 0.5).all()
 

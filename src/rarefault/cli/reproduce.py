@@ -25,7 +25,7 @@ def command(
         list[float] | None, Option(help="cwgan: 20 means 1:20; may be repeated. [default: 2]")
     ] = None,
     target: Annotated[
-        Path | None, Option(help="maan: the other machine. Its labels only score the answers.")
+        Path | None, Option(help="cwgan, maan: the other load or machine, to test on.")
     ] = None,
     target_where: Where = None,
     snr: Annotated[
@@ -35,7 +35,7 @@ def command(
         float | None, Option(help="maan: make this share of the unlabelled target healthy.")
     ] = None,
     methods: Annotated[
-        str | None, Option(help="maan: some of none,tca,ddc,maan,maan-time,maan-spectrum.")
+        str | None, Option(help="cwgan, maan: only these rows, such as none,maan.")
     ] = None,
     views: Annotated[str | None, Option(help="maan: raw, envelope or raw,envelope.")] = None,
     seed: options.Seed = 0,

@@ -16,6 +16,7 @@ from rarefault.data import Columns, Dataset, folds
 from rarefault.errors import InputError
 from rarefault.evaluation import scores
 from rarefault.papers.protocol import Findings, Settings, history_plot, over_runs, shown
+from rarefault.papers.stand_ins import Gaussian
 from rarefault.report import Block, plots
 
 TITLE = "CAAE: a coupled adversarial auto-encoder for motor faults"
@@ -24,6 +25,8 @@ RUNS = 5
 
 TRAINING_COUNTS = (1257, 269, 170, 93)
 RESAMPLERS, NETWORKS = ("oversample", "smote", "adasyn"), ("vae", "caae")
+CONTROLS = ("gaussian", "untrained caae")
+BEFORE_AND_AFTER = ("none", "caae", *CONTROLS)
 CLASSIFIERS = ("elm", "mlp", "svm", "lightgbm")
 ELM_SETTINGS = [
     {"hidden": hidden, "penalty": penalty}
@@ -66,13 +69,15 @@ def study(data: Dataset, settings: Settings) -> Findings:
         REPORTED.get(key) for key in zip(table.classifier, table.method, strict=True)
     ]
     methods = table[table.classifier == "elm"].drop(columns="classifier")
-    before_and_after = table[table.method.isin(["none", "caae"])]
+    before_and_after = table[table.method.isin(BEFORE_AND_AFTER)]
 
     g_means = methods.set_index("method").g_mean.sort_values(ascending=False)
     lift = g_means["caae"] - g_means["none"]
     conclusion = (
         f"CAAE moves the ELM's G-mean by {lift:+.3f}, from {g_means['none']:.3f} to "
-        f"{g_means['caae']:.3f} (the paper: +0.118). Best first: {', '.join(g_means.index)}."
+        f"{g_means['caae']:.3f} (the paper: +0.118). Training adds "
+        f"{g_means['caae'] - g_means['untrained caae']:+.3f} to the untrained model. "
+        f"Best first: {', '.join(g_means.index)}."
     )
     splits = ", ".join(sorted({how for run in runs for how in run.facts["split"].values()}))
     caption = (
@@ -97,12 +102,14 @@ def _run(data: Dataset, settings: Settings, seed: int) -> Run:
 
     samplers = {name: generators.make(name, KIND, seed) for name in RESAMPLERS}
     samplers |= {name: settings.network(name, KIND, seed) for name in NETWORKS}
+    controls = Gaussian(seed), settings.untrained.network("caae", KIND, seed)
+    samplers |= zip(CONTROLS, controls, strict=True)
     training_sets = {"none": (X, y), "class weights": (X, y)}
     training_sets |= {name: sampler.fit_resample(X, y) for name, sampler in samplers.items()}
 
     rows = []
     for name in CLASSIFIERS:
-        for method in training_sets if name == "elm" else ("none", "caae"):
+        for method in training_sets if name == "elm" else BEFORE_AND_AFTER:
             options = {"balanced": method == "class weights", **(elm if name == "elm" else {})}
             model = classifiers.make(name, seed, **options).fit(*training_sets[method])
             scored = scores(test.info["label"], model.predict(X_test))

@@ -13,6 +13,7 @@ from rarefault.data import Dataset, Windowing
 from rarefault.errors import InputError
 from rarefault.evaluation import paper_measures as measures
 from rarefault.papers.protocol import Findings, Settings, history_plot, over_runs, shown
+from rarefault.papers.stand_ins import Gaussian
 from rarefault.report import Block, plots
 
 TITLE = "L-DCGAN: a DCGAN with LSTM layers for gearbox temperatures"
@@ -64,8 +65,8 @@ def study(data: Dataset, settings: Settings) -> Findings:
     conclusion = (
         f"With {days} days of training and a code of {trial.code_size} numbers for "
         f"{X_test.shape[2]} × {len(names)} values, the worst channel's R² on later days is "
-        f"{lowest['ldcgan']:.3f} for L-DCGAN, {lowest['dcgan']:.3f} for DCGAN and "
-        f"{lowest['pca']:.3f} for PCA."
+        f"{lowest['ldcgan']:.3f} for L-DCGAN, {lowest['untrained ldcgan']:.3f} for it untrained, "
+        f"{lowest['dcgan']:.3f} for DCGAN and {lowest['pca']:.3f} for PCA."
     )
     summary = shown(
         table,
@@ -114,11 +115,13 @@ def _windows(data: Dataset) -> tuple[dict[int, np.ndarray], np.ndarray]:
 
 def _trial(X: np.ndarray, X_test: np.ndarray, settings: Settings, seed: int) -> Trial:
     networks = {name: settings.network(name, KIND, seed).fit(X) for name in NETWORKS}
+    histories = {name: network.history_ for name, network in networks.items()}
+    networks["untrained ldcgan"] = settings.untrained.network("ldcgan", KIND, seed).fit(X)
     code_size = networks["ldcgan"].code_size
     rebuilt = {name: network.reconstruct(X_test) for name, network in networks.items()}
     rebuilt["pca"] = _through_pca(X, X_test, code_size)
     free = {name: network.sample(FREE_SAMPLES) for name, network in networks.items()}
-    histories = {name: network.history_ for name, network in networks.items()}
+    free["gaussian"] = Gaussian(seed).fit(X).sample(FREE_SAMPLES)
     return Trial(code_size, rebuilt, {"training": X, **free}, histories)
 
 

@@ -13,6 +13,7 @@ from rarefault.data import Dataset
 from rarefault.errors import InputError, check_choice, option
 from rarefault.evaluation import scores
 from rarefault.papers.protocol import Findings, Settings, over_runs, shown
+from rarefault.papers.stand_ins import LinearRecipe
 from rarefault.papers.transfer import Transfer
 from rarefault.report import Block, Matrix, plots
 
@@ -26,6 +27,8 @@ METHODS = {
     "tca": ("tca", None, "0.35 / 0.34"),
     "ddc": ("ddc", None, "0.82 / 0.69"),
     "maan": ("maan", None, "0.95 / 0.82"),
+    "untrained": ("maan", None, None),
+    "linear": ("none", None, None),
     "maan-time": ("maan", "time", "0.85"),
     "maan-spectrum": ("maan", "spectrum", "0.87"),
 }
@@ -64,9 +67,10 @@ def study(
         task = Transfer.prepare(data, target, snr, healthy_share, np.random.default_rng(seed))
         for view, name in plan:
             method, inputs, _ = METHODS[name]
-            recipe = diagnosis.AdaptedRecipe(
-                method, view, inputs, settings.steps, settings.preset, seed
-            ).fit(task.source, task.target)
+            steps = (settings.untrained if name == "untrained" else settings).steps
+            unfitted = LinearRecipe if name == "linear" else diagnosis.AdaptedRecipe
+            recipe = unfitted(method, view, inputs, steps, settings.preset, seed)
+            recipe.fit(task.source, task.target)
             known, test = task.examples(view, seed)
             scored = _scored(recipe, test, task.healthy)
             rows.append({"seed": seed, "view": view, "method": name, **scored})
@@ -77,7 +81,7 @@ def study(
     table = over_runs(each, ["view", "method"], FIGURES)
     table["the paper"] = [METHODS[name][2] if view == "raw" else None for view, name in plan]
     summary = shown(table, _caption(snr, healthy_share))
-    sections: dict[str, list[Block]] = {"Methods, and MAAN with half of its input": [summary]}
+    sections: dict[str, list[Block]] = {"Methods, controls, and half of the input": [summary]}
     if pictures:
         side_by_side = [plot for row in zip(*pictures, strict=True) for plot in row]
         sections["Before and after, in the first run"] = side_by_side

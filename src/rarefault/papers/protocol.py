@@ -1,7 +1,7 @@
 """What the papers' protocols share."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -47,6 +47,11 @@ class Settings:
     def network(self, name: str, kind: str, seed: int) -> Any:
         """An unfitted neural generator."""
         return generators.make(name, kind, seed, steps=self.steps, preset=self.preset)
+
+    @property
+    def untrained(self) -> "Settings":
+        """For a control, which has all of a method's transforms and stops after its first step."""
+        return replace(self, steps=1)
 
 
 @dataclass(frozen=True)

@@ -39,8 +39,8 @@ def reproduce(
 
     Without `data` the protocol runs on simulated data. `where={"load": 1}` keeps only those rows;
     with `target_where` and no `target`, the target is other rows of `data`. `reading` holds
-    options of `rarefault.load`. `options` are the protocol's own: `ratios` for cwgan, and `snr`,
-    `healthy_share`, `methods` and `views` for maan.
+    options of `rarefault.load`. `options` are the protocol's own: `ratios` and `methods` for
+    cwgan, and `snr`, `healthy_share`, `methods` and `views` for maan.
     """
     check_choice("paper", paper, PAPERS)
     check_report_folder(output)
