@@ -50,7 +50,7 @@ class InputSchema(Stored):
             unit,
             shortest,
             rate,
-            machine=data.machine and data.machine.to_dict(),
+            machine=data.machine.to_dict() if data.machine else None,
             facts=kind_of(data.kind).fit_usual_facts(data),
         )
 

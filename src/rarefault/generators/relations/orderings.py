@@ -28,7 +28,7 @@ class Ordering(Rule):
         low = self.column
         touched = (rows[:, [low]] >= rows[:, self.above]).any(0)
         for high, strict in zip(self.above[touched], self.strict[touched], strict=True):
-            wrong = np.ix_(np.flatnonzero(rows[:, low] > rows[:, high]), [low, high])
+            wrong = np.ix_(np.flatnonzero(rows[:, low] > rows[:, high]), np.array([low, high]))
             rows[wrong] = rounded(rows[wrong][:, ::-1], steps[[low, high]])
             tied = (rows[:, low] == rows[:, high]) & strict
             rows[tied, high] = rounded(rows[tied, high] + steps[high], steps[high])

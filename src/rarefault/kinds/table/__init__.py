@@ -55,7 +55,8 @@ class TableExtractor(FeatureExtractor):
     @classmethod
     def fit(cls, data: Dataset) -> Self:
         table = TableFeatures.fit(data.table)
-        donors = Donors.fit(table.columns.encode(data.table), data.labels)
+        cautious = data.labels is None or "healthy" in data.meanings().values()
+        donors = Donors.fit(table.columns.encode(data.table), data.labels, cautious)
         return cls(Windowing.fit(data), table=table, donors=donors)
 
     @property

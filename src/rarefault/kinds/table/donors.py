@@ -24,11 +24,12 @@ class Donors(Stored):
     reach: float = 2.0  # A donor may be this many times as far as the nearest, plus a deviation.
 
     @classmethod
-    def fit(cls, values: np.ndarray, labels: np.ndarray | None) -> Self:
+    def fit(cls, values: np.ndarray, labels: np.ndarray | None, cautious: bool) -> Self:
+        """Unless `cautious`, any column that was ever empty may be so again, as in scikit-learn."""
         codes = pd.factorize(np.zeros(len(values)) if labels is None else labels)[0]
         rows = at_most(codes, MOST_A_CLASS, np.random.default_rng(0))
         empty = np.isnan(values).sum(0)
-        often = min(max(OFTEN_EMPTY * len(values), FEWEST_EMPTY), len(values))
+        often = min(max(OFTEN_EMPTY * len(values), FEWEST_EMPTY), len(values)) if cautious else 1
         return cls(values[rows], codes[rows], empty < often)
 
     def completed(self, values: np.ndarray, numeric: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
