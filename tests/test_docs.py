@@ -24,6 +24,7 @@ def name(page):
     return page.relative_to(ROOT).as_posix()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(text(page))], ids=name)
 def test_examples_run_in_order(page, cli, tmp_path, monkeypatch, quick_compiling):
     monkeypatch.chdir(tmp_path)
@@ -36,6 +37,7 @@ def test_examples_run_in_order(page, cli, tmp_path, monkeypatch, quick_compiling
             assert outcome.code == 0, f"{command}: {outcome.err}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("script", sorted(ROOT.glob("examples/*.py")), ids=name)
 def test_example_scripts_run(script, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)

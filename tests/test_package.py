@@ -6,6 +6,8 @@ import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import pytest
+
 import rarefault
 from rarefault.comparison.running import LIBRARIES
 
@@ -20,6 +22,7 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["
 DECLARED = {"rarefault", *map(plain, PROJECT["dependencies"])}
 
 
+@pytest.mark.slow
 def test_the_source_imports_only_declared_libraries():
     source = "\n".join(file.read_text(encoding="utf-8") for file in ROOT.glob("src/**/*.py"))
     found = re.findall(r"^ *(?:import (\w+)[\w. ]*$|from (\w+)[\w.]* import )", source, re.M)

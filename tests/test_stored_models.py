@@ -117,6 +117,7 @@ def retune_everything(monkeypatch):
     return changed
 
 
+@pytest.mark.slow
 def test_retuning_leaves_saved_models_unmoved(monkeypatch):
     assert {"speed_exponent", "SMOOTHING"} <= set(retune_everything(monkeypatch))
     moved = [name for name in STORED if not np.allclose(answers(name), **expected(name))]

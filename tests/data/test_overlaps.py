@@ -18,6 +18,7 @@ def windows(seed, count, hop, length=256):
     return ((X - X.mean(1, keepdims=True)) / X.std(1, keepdims=True)).astype("float32"), starts
 
 
+@pytest.mark.slow
 @given(st.integers(0, 99), st.integers(20, 80), st.integers(16, 200))
 def test_windows_that_overlap_never_fall_on_both_sides(seed, count, hop):
     X, starts = windows(seed, count, hop)
@@ -30,6 +31,7 @@ def test_windows_that_only_touch_are_not_related():
     assert not len(overlaps(windows(0, 50, 256)[0][:, None]))
 
 
+@pytest.mark.slow
 def test_overlapping_windows_of_noise_score_at_chance():
     X = np.concatenate([windows(seed, 200, 64, 1024)[0] for seed in (0, 1)])
     model = Diagnoser(classifier="svm", rate=12_000).fit(X, np.repeat(["a", "b"], 200))
@@ -37,6 +39,7 @@ def test_overlapping_windows_of_noise_score_at_chance():
     assert model.facts()["held_out"]["balanced_accuracy"] < 0.8
 
 
+@pytest.mark.slow
 def test_a_run_of_rows_is_split_in_blocks_and_the_doubt_is_stated():
     rng = np.random.default_rng(0)
     walks = pd.DataFrame(np.vstack(rng.normal(size=(3, 200, 4)).cumsum(1)))

@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
@@ -20,6 +21,7 @@ def samples(data):
     return set(windows.ravel())
 
 
+@pytest.mark.slow
 @given(st.lists(recording, min_size=1, max_size=10), st.integers(2, 5), st.integers(0, 99))
 def test_no_sample_is_on_both_sides_and_no_class_is_lost(recordings, count, seed):
     data = numbered(recordings)
@@ -29,6 +31,7 @@ def test_no_sample_is_on_both_sides_and_no_class_is_lost(recordings, count, seed
         assert list(fold.test.labels) == list(data.labels[fold.test_rows])
 
 
+@pytest.mark.slow
 @given(st.lists(recording, min_size=2, max_size=14), st.integers(2, 5), st.integers(0, 99))
 @example([("a", 2, 1024), ("a", 0, 1024), ("b", 0, 1024), ("b", 1, 1024)], 2, 0)
 @example([(label, (n + 1) // 2 % 3, 1024) for n, label in enumerate("aabbcc")], 2, 0)

@@ -33,6 +33,7 @@ def table_model():
     return Diagnoser().fit(*gases([120, 10, 10], 0))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", SIMULATED)
 def test_learns_each_kind_and_answers_each_example_on_its_own(kind, tmp_path):
     model, new = Diagnoser().fit(SIMULATED[kind](0)), SIMULATED[kind](1)
@@ -44,6 +45,7 @@ def test_learns_each_kind_and_answers_each_example_on_its_own(kind, tmp_path):
     np.testing.assert_allclose(alone, model.predict_proba(new)[[3]], atol=1e-4)
 
 
+@pytest.mark.slow
 def test_a_table_is_learnt_from_its_ratios_and_matched_by_name(table_model):
     table, truth = gases([100, 100, 100], 1)
     answers = table_model.diagnose(table[["CH4", "H2"]].assign(note="x"))
@@ -62,6 +64,7 @@ def test_odd_rows_are_flagged(table_model):
     assert answers["prediction"].isna().tolist() == [False, False, True, True, True]
 
 
+@pytest.mark.slow
 def test_confidence_matches_accuracy_where_classes_overlap():
     model = Diagnoser().fit(*gases([200, 100], 0, gap=0.5))
     table, truth = gases([1000, 1000], 1, gap=0.5)
@@ -70,6 +73,7 @@ def test_confidence_matches_accuracy_where_classes_overlap():
     assert answers["confidence"].mean() == pytest.approx(accuracy, abs=0.06)
 
 
+@pytest.mark.slow
 def test_shuffled_labels_score_at_chance():
     table, labels = gases([150, 150], 0)
     model = Diagnoser().fit(table, np.random.default_rng(0).permutation(labels))
@@ -86,6 +90,7 @@ def test_synthetic_rows_and_lone_examples_are_never_tested():
     assert "not measurable" in model.summary()
 
 
+@pytest.mark.slow
 def test_false_alarms_move_the_threshold_or_are_said_to_lack_data():
     healthy = gases([3000], 1)[0]
     for rate in (0.02, 0.3):
@@ -104,6 +109,7 @@ def test_a_recipe_can_be_spelt_out(augment, classifier):
     assert model.score(*gases([50, 50], 1)) > 0.85
 
 
+@pytest.mark.slow
 def test_follows_scikit_learn_and_repeats_itself(table_model):
     table, labels = gases([120, 10, 10], 0)
     again = clone(table_model).fit(table, labels)
@@ -112,6 +118,7 @@ def test_follows_scikit_learn_and_repeats_itself(table_model):
     assert numbered.predict(table.to_numpy()).dtype.kind == "i"
 
 
+@pytest.mark.slow
 def test_target_labels_are_never_read():
     data, target = SIMULATED["current"](0), SIMULATED["current"](1)
     wrong = replace(target, info=target.info.assign(label="healthy"))

@@ -25,6 +25,7 @@ def model():
     return Diagnoser().fit(rows(0, healthy=300, hot=8, noisy=8))
 
 
+@pytest.mark.slow
 def test_a_fault_that_training_lacked_is_abnormal_and_known_ones_keep_their_names(model):
     new = rows(1, healthy=100, hot=100, leaking=100)
     said = model.diagnose(new).groupby(new.labels)["prediction"]
@@ -33,6 +34,7 @@ def test_a_fault_that_training_lacked_is_abnormal_and_known_ones_keep_their_name
         assert (said.get_group(label) == right).mean() > 0.9
 
 
+@pytest.mark.slow
 def test_adding_a_fault_never_loses_a_detection():
     healthy, new = rows(0, healthy=200), rows(2, offset=1.5, healthy=300, leaking=20)
     alarms = Diagnoser().fit(healthy).predict(new) != "healthy"
@@ -47,6 +49,7 @@ def test_a_target_s_unknown_fault_is_not_learnt_as_a_known_one():
     assert (model.predict(rows(2, leaking=50)) == "abnormal").mean() > 0.9
 
 
+@pytest.mark.slow
 def test_without_a_healthy_class_the_answers_are_the_labels():
     data = rows(0, hot=20, noisy=20)
     model = Diagnoser().fit(data.table, data.labels)
@@ -81,6 +84,7 @@ def test_one_example_a_class_is_never_sure_and_many_are(model):
     assert model.diagnose(new)["confidence"].median() > 0.9
 
 
+@pytest.mark.slow
 def test_mislabelled_synthetic_rows_cannot_harm_the_model():
     real, new = rows(0, healthy=60, hot=10), rows(2, healthy=50, hot=50)
     wrong = rows(1, facts={"synthetic": True}, hot=200)
@@ -90,6 +94,7 @@ def test_mislabelled_synthetic_rows_cannot_harm_the_model():
     assert "200 synthetic examples were left out" in model.summary()
 
 
+@pytest.mark.slow
 def test_a_column_that_gives_the_label_away_is_named_beside_the_score():
     data = rows(0, healthy=40, hot=20)
     table = data.table.assign(t=0, repair=np.where(data.labels == "hot", "yes", "no"))

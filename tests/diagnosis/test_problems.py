@@ -82,6 +82,7 @@ def test_flat_tops_that_training_showed_are_no_problem():
     assert "dead" in model.diagnose(np.zeros((1, 1, 400)))["problem"][0]
 
 
+@pytest.mark.slow
 def test_channels_are_matched_by_name():
     data = simulate.pmsm(3, seconds=0.5)
     model = Diagnoser(classifier="linear").fit(data)

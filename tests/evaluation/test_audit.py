@@ -10,6 +10,8 @@ from rarefault import io, simulate
 from rarefault.data import Dataset
 from rarefault.errors import InputError
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = "<script>正常"
 SIMULATORS = {
     "vibration": lambda seed: simulate.bearing({"healthy": 4, "outer": 4}, seconds=0.35, seed=seed),

@@ -83,6 +83,7 @@ def test_rows_follow_a_curved_relation():
     assert 0.02 < radii.std() < 0.05
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("columns", [3, 30])
 def test_rows_are_about_as_far_from_the_training_rows_as_fresh_ones(columns):
     known, fresh = np.random.default_rng(0).normal(size=(2, 300, columns))
@@ -113,6 +114,7 @@ def test_a_frame_keeps_its_types_zeros_empty_cells_and_relations():
     assert made.oil.dropna().isin(frame.oil).mean() < 0.5
 
 
+@pytest.mark.slow
 def test_one_row_among_a_thousand_gives_varied_rows_around_it():
     X = np.r_[np.random.default_rng(0).normal(10, 1, (1000, 4)), [[30, 30, 10, 10]]]
     made = Synthesizer(random_state=0).fit(X, ["good"] * 1000 + ["bad"]).sample(200, "bad")
@@ -129,6 +131,7 @@ def test_the_kind_is_told_from_the_array_and_survives_saving(examples, kind, tmp
     assert np.array_equal(Synthesizer.load(tmp_path / "model").sample(3), model.sample(3))
 
 
+@pytest.mark.slow
 def test_wide_arrays_are_waveforms_only_if_neighbouring_columns_move_together(examples):
     features = np.random.default_rng(0).normal(size=(20, 200))
     assert Synthesizer().fit(features).kind_ == "table"
@@ -154,6 +157,7 @@ def test_any_shape_is_taken_even_if_nothing_varies(kind, shape):
     assert model.sample(4, 1) == pytest.approx(np.ones((4, *shape[1:])), abs=0.05)
 
 
+@pytest.mark.slow
 def test_vibration_keeps_spectrum_and_impacts_but_is_no_copy(examples):
     known, fresh = examples["vibration"][::2], examples["vibration"][1::2]
     made = Synthesizer("vibration", 0).fit(known).sample(40)
@@ -163,6 +167,7 @@ def test_vibration_keeps_spectrum_and_impacts_but_is_no_copy(examples):
     assert best_match(made, known, 256).mean() < best_match(fresh, known, 256).mean() + 0.1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("speed", [1, 0.7, 1.4])
 def test_a_recordings_impacts_follow_the_speed_while_its_resonance_stays(examples, speed):
     X = examples["vibration"]

@@ -131,6 +131,7 @@ def test_more_samples_than_the_limit_are_refused(rig, monkeypatch):
         io.load(rig("file\ndata/1.npy\ndata/2.npy\n"), rate=1)
 
 
+@pytest.mark.slow
 def test_common_formats_need_no_heavy_library(rig):
     script = "import sys, rarefault; list(rarefault.io.stream(sys.argv[1])); print(*sys.modules)"
     command = [sys.executable, "-c", f"import rarefault.io; {script}", rig("file\ndata/1.npy\n")]
@@ -138,6 +139,7 @@ def test_common_formats_need_no_heavy_library(rig):
     assert not {"jax", "sklearn", "scipy.signal", "h5py", "openpyxl"} & set(loaded)
 
 
+@pytest.mark.slow
 @given(
     rows=st.lists(
         st.fixed_dictionaries(

@@ -117,6 +117,7 @@ def test_a_table_past_the_limit_is_refused(table, monkeypatch):
         io.load(table(CLEAN))
 
 
+@pytest.mark.slow
 @given(
     values=st.lists(st.tuples(*[st.floats(-1e9, 1e9)] * 2), min_size=1, max_size=8),
     dialect=st.sampled_from([(",", "."), (";", ","), (";", "."), ("\t", "."), ("|", ".")]),

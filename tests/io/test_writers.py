@@ -32,6 +32,7 @@ def test_no_text_can_act_as_a_formula(tmp_path):
     assert {cell.data_type for cell in column} == {"s"}
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @given(st.lists(st.text(st.characters(exclude_categories=["C", "Z"]), min_size=1), min_size=1))
 def test_any_label_survives_csv(tmp_path_factory, labels):

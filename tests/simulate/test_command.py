@@ -39,6 +39,7 @@ def test_the_motor_table_keeps_its_runs_as_groups(tmp_path, cli):
     assert data.info.groupby("label")["group"].nunique().to_dict() == {"healthy": 3, "short_5": 1}
 
 
+@pytest.mark.slow
 def test_geometry_sets_the_orders(tmp_path, cli):
     cli("simulate", "bearing", "-o", tmp_path / "out", "--counts", 1, "--geometry", 8, 10, 50)
     assert rarefault.load(tmp_path / "out").numbers("bpfo") == pytest.approx(8 / 2 * (1 - 10 / 50))

@@ -98,6 +98,7 @@ def test_an_axial_sensor_barely_feels_unbalance_and_the_tacho_counts_turns():
     assert speeds[[0, -1]] / data.info["true_rpm"][0] == pytest.approx([0.8, 1.2], abs=0.02)
 
 
+@pytest.mark.slow
 def test_sound_machines_differ_but_stay_below_zone_c_and_like_themselves():
     levels = []
     for seed in range(12):

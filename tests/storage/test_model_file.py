@@ -54,6 +54,7 @@ def rewrite(path, change):
             archive.writestr(name, data)
 
 
+@pytest.mark.slow
 @given(values)
 def test_any_state_comes_back_whole(path, value):
     Chain([value, Chain([])]).save(path)

@@ -30,6 +30,7 @@ def manifest_of(signals, rig, folder):
     return folder / "new.csv"
 
 
+@pytest.mark.slow
 def test_a_table_goes_from_file_to_answers(cli, tmp_path):
     table = pd.DataFrame({"id": range(40), "x": np.r_[0:20, 50:70] + 0.5})
     table.assign(state=["NA"] * 20 + ["=1+1"] * 20).to_csv(tmp_path / "t.csv", index=False)
@@ -41,6 +42,7 @@ def test_a_table_goes_from_file_to_answers(cli, tmp_path):
     assert answers["id"].tolist() == list(range(40))
 
 
+@pytest.mark.slow
 def test_bad_files_are_marked_while_the_rest_are_answered(cli, rig, tmp_path):
     sound = np.load(rig / "data/00004.npy")
     new = manifest_of({"gone.npy": None, "a.npy": sound, "dead.npy": sound * 0}, rig, tmp_path)
@@ -86,6 +88,7 @@ def test_a_series_is_answered_in_windows_with_their_times(tmp_path):
     assert not answers.columns.str.startswith("_").any()
 
 
+@pytest.mark.slow
 def test_a_path_and_its_loaded_data_get_the_same_answers(tmp_path):
     data = simulate.pmsm(2, seconds=0.5)
     shouted = tuple(name.upper() for name in data.channels[::-1])
@@ -118,6 +121,7 @@ def test_a_cluster_gives_the_same_answers(rig, cluster, monkeypatch):
     pd.testing.assert_frame_equal(here, there)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [("fit", "data"), ("predict", "model", "data")])
 def test_the_default_vibration_recipe_loads_no_heavy_library(rig, command, tmp_path):
     done = subprocess.run(

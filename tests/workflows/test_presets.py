@@ -56,6 +56,7 @@ def test_compare_passes_them_to_the_networks_alone(cli, table, trained, tmp_path
     assert commands and not any("--preset" in command for command in commands.values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["fit", "augment"])
 def test_a_preset_without_a_network_is_refused(cli, table, tmp_path, command):
     outcome = cli(command, table, "-o", tmp_path / "out.csv", "--preset", "paper")

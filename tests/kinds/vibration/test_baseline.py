@@ -34,6 +34,7 @@ def baseline(rig):
     return baseline_of(rig.healthy(10))
 
 
+@pytest.mark.slow
 def test_gain_noise_and_another_speed_raise_no_alarm(rig, baseline):
     rng, new = np.random.default_rng(0), rig.healthy(5, 1)
     harmless = [

@@ -62,6 +62,7 @@ def test_shaft_faults_are_told_apart(rig):
     assert accuracy(fitted(train), test) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("held", [(4, 4), (9, 1)])
 def test_adapting_to_another_machine_learns_its_spectra(rig, held):
     """Its healthy state sounds like the source's fault."""
@@ -80,6 +81,7 @@ def test_adapting_to_another_machine_learns_its_spectra(rig, held):
     assert "another machine" in str(adapted.verdict)
 
 
+@pytest.mark.slow
 def test_adapting_to_another_condition_makes_its_answers_surer(rig):
     def classes(seed, drift):
         humps = {"a": {1000: 5}, "b": {4500: 5}}
@@ -98,6 +100,7 @@ def test_adapting_to_another_condition_makes_its_answers_surer(rig):
     assert doubts[1] < doubts[0] / 2
 
 
+@pytest.mark.slow
 def test_target_labels_are_never_read(rig):
     target, test = rig(2, 1, rpm=1500), rig(1, 2, rpm=1500)
     wrong = replace(target, info=target.info.assign(label="healthy", fault="healthy"))
@@ -105,6 +108,7 @@ def test_target_labels_are_never_read(rig):
     np.testing.assert_array_equal(*answers)
 
 
+@pytest.mark.slow
 def test_adaptation_is_dropped_where_nothing_can_name_the_target(rig):
     both = [rig.shaken("a", {1: 0}, 0), rig.shaken("b", {1: 0.8}, 1)]
     train = rig.without(Dataset.concat(both), *ORDERS)
@@ -115,6 +119,7 @@ def test_adaptation_is_dropped_where_nothing_can_name_the_target(rig):
     np.testing.assert_array_equal(model.probabilities(target), fitted(train).probabilities(target))
 
 
+@pytest.mark.slow
 def test_self_training_that_harms_the_labelled_recordings_is_dropped(rig, monkeypatch):
     train, target = (
         Dataset.concat([rig.shaken("a", {1: 0}, seed), rig.shaken("b", {1: 0.8}, seed + 1)])
@@ -134,6 +139,7 @@ def test_an_answer_does_not_depend_on_other_examples(rig, recipe):
     np.testing.assert_allclose(recipe.probabilities(test), alone, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_one_short_clip_of_each_measured_fault_holds_at_other_loads(shared):
     data = io.load(shared / "cwru")
     unloaded = data.numbers("load") == 0
