@@ -97,9 +97,3 @@ def test_weekends_are_no_silence():
     workdays = [day * DAY + hour * HOUR for day in range(19) if day % 7 < 5 for hour in range(8)]
     assert not is_silent(np.array(workdays), 21 * DAY)
     assert is_silent(np.array(workdays), 24 * DAY)
-
-
-def test_a_score_that_creeps_over_the_limit_is_no_spike():
-    persistence = Persistence(2, 3, creeping=True)
-    assert persistence.states(np.array([0.7, 0.86, 0.94, 1.2]))[-1] == "alert"
-    assert persistence.states(np.array([0.3, 0.2, 0.94, 1.2]))[-1] == "normal"

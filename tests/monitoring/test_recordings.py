@@ -38,6 +38,11 @@ def test_a_slow_rise_is_never_learned_and_gets_a_time_until_danger(plant):
     assert asset["danger_from"] < reaches_four_times < asset["danger_by"]
 
 
+def test_a_first_score_over_the_limit_asks_for_another_measurement(plant):
+    asset = plant.run([*plant.days(0, 9), plant.record(9, gain=1.4)]).assets.iloc[0]
+    assert asset["state"] == "normal" and asset["action"].startswith("Measure again")
+
+
 def test_a_rise_within_the_baseline_is_not_taken_for_normal(plant):
     status = plant.run([plant.record(day, gain=1.06**day) for day in range(16)], baseline=12)
     assert status.assets["state"][0] == "alert" and "climbs" in status.assets["note"][0]

@@ -16,13 +16,11 @@ DANGER_RATIO = 6.0
 @dataclass(frozen=True)
 class Persistence:
     """An alarm begins when `rising` of the last `rising + 1` scores are over its limit, and it
-    ends when `falling` in a row are well under it. With `creeping`, one score is enough after
-    `rising` in a row that were close to the limit, since it is then no spike.
+    ends when `falling` in a row are well under it.
     """
 
     rising: int
     falling: int
-    creeping: bool = False
 
     def states(self, scores: np.ndarray) -> np.ndarray:
         alert, danger = (self._raised(scores, limit) for limit in (ALERT_SCORE, DANGER_SCORE))
@@ -31,9 +29,6 @@ class Persistence:
     def _raised(self, scores: np.ndarray, limit: float) -> np.ndarray:
         over = scores > limit
         begins = over & (recent_count(over, self.rising + 1) >= self.rising)
-        if self.creeping:
-            close = recent_count(scores >= RELEASE * limit, self.rising + 1) > self.rising
-            begins |= over & close
         ends = recent_count(scores < RELEASE * limit, self.falling) == self.falling
         # A jump is not latched, so that one spike leaves no alarm behind.
         return (last_true(begins) > last_true(ends)) | (scores >= limit + JUMP)

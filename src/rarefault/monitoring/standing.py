@@ -8,7 +8,7 @@ import pandas as pd
 
 from rarefault.analysis.findings import UNNAMED as UNNAMED_FAULTS
 from rarefault.machine import FAULT_TABLE
-from rarefault.monitoring.alarms import ALARMS, ALERT, DANGER, LEARNING, NORMAL
+from rarefault.monitoring.alarms import ALARMS, ALERT, ALERT_SCORE, DANGER, LEARNING, NORMAL
 from rarefault.monitoring.assessment import (
     BAD_SENSOR,
     NO_FINDING,
@@ -126,6 +126,8 @@ def _of_point(track: Track, now: int) -> Standing:
         score=judged["score"],
         reason="Its alarm was marked false." if forgiven else judged["reason"],
     )
+    if not (alarmed or forgiven) and judged["score"] > ALERT_SCORE:
+        return replace(standing, action="Measure again soon. Its last score is over the limit.")
     if state != ALERT or problem or not (wait := course.until_danger):
         return standing
     soonest, latest = (seen + int(time) for time in wait)

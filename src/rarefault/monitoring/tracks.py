@@ -13,7 +13,7 @@ from rarefault.monitoring.history import History
 from rarefault.monitoring.intake import readings
 from rarefault.monitoring.learning import BaselineRule
 
-OF_RECORDINGS, OF_ROWS = Persistence(2, 3, creeping=True), Persistence(5, 8)
+OF_RECORDINGS, OF_ROWS = Persistence(2, 3), Persistence(5, 8)
 SAID = ["state", "score", "finding", "reason", "problem"]
 RECORDED = "id, time, file, path, stamp, facts, method, levels, basis, departure, finding, reason"
 

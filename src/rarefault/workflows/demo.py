@@ -20,7 +20,7 @@ from rarefault.workflows.predict import predict
 
 TRAINING_COUNTS = {"healthy": 8, "inner": 2, "outer": 2, "ball": 2}
 MODEL, ANSWERS = "bearing.rarefault", "answers.csv"
-ASSETS, DAYS = 9, 30
+ASSETS, DAYS = 9, 40
 PLANT, MONITORING = "plant", "monitoring"
 
 
