@@ -48,7 +48,7 @@ def merged(blocks: list[Measurement]) -> Measurement:
 
 
 def _best_families(blocks: list[Measurement]) -> tuple[FamilyLevel, ...]:
-    """Each signature's family where it is highest over a run of blocks, so no knock decides."""
+    """Each signature's family where it is highest over a run of blocks, so no blow decides."""
     series: dict[tuple[str, str, bool], dict[int, FamilyLevel]] = {}
     for number, block in enumerate(blocks):
         for family in sorted(block.families, key=lambda family: family.height):

@@ -46,8 +46,8 @@ class Heating(Stored):
         if X.shape[-1] < STEPS_A_WINDOW or len(X) < 2 * X.shape[1]:
             return None
         scaled = (X - low) / span
-        roughness = np.diff(scaled).var((0, 2)) / np.maximum(scaled.var((0, 2)), 1e-12)
-        following = _foreseen_shares(scaled) - 2 * roughness > LEAST_INERTIA
+        jitter = np.diff(scaled).var((0, 2)) / np.maximum(scaled.var((0, 2)), 1e-12)
+        following = _foreseen_shares(scaled) - 2 * jitter > LEAST_INERTIA
         if following.all() or not following.any():
             return None
         usual = np.median(X[:, following], axis=(0, 2))[:, None]

@@ -41,11 +41,11 @@ def adapt(
 
 
 def _is_foreign(classifier: Classifier, target: Measurements) -> bool:
-    centroids, owners = classifier.centroids, recording_index(target)
+    centroids, sources = classifier.centroids, recording_index(target)
     spectral = np.array([metric.view.spectral for metric in centroids.metrics])
     distances = weighted_mean(centroids.distances(target), centroids.weights * spectral)
-    turns = target["segment_turns"].to_numpy(float)[owners]
-    nearest = by_recording(distances.min(axis=1) / latitude(np.zeros(1), turns), owners)
+    turns = target["segment_turns"].to_numpy(float)[sources]
+    nearest = by_recording(distances.min(axis=1) / latitude(np.zeros(1), turns), sources)
     seen = classifier.indicators.seen(target)
     clear = (seen.strengths > 1).any(axis=1)
     physical = classifier.indicators.evidence(seen)

@@ -56,9 +56,9 @@ class Centroids(Stored):
 
         A view is used if every class has it. Short clips, for one, have no harmonics.
         """
-        owners = recording_index(known.measurements)
-        codes, groups = known.codes[owners], known.groups[owners]
-        speed = speeds(known.measurements)[owners]
+        sources = recording_index(known.measurements)
+        codes, groups = known.codes[sources], known.groups[sources]
+        speed = speeds(known.measurements)[sources]
         found = [(view, view.levels(layout, known.measurements)) for view in views]
         found = [
             (view, levels)

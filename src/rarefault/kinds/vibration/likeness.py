@@ -45,10 +45,10 @@ class Likeness(Stored):
         The first says that it may be a unit of the training data, and the second that it may be
         another unit, where a class has several to show how far they differ.
         """
-        centroids, owners = self.centroids, recording_index(measurements)
+        centroids, sources = self.centroids, recording_index(measurements)
         distances = weighted_mean(centroids.distances(measurements), centroids.weights)
         turns = np.minimum(by_segment(measurements, "segment_turns"), self.turns)
-        latitudes = latitude(self.gaps(measurements)[owners], turns[:, None])
+        latitudes = latitude(self.gaps(measurements)[sources], turns[:, None])
         same, other = np.zeros((2, len(measurements), len(self.reaches)))
         for code in np.unique(centroids.codes):
             own = np.flatnonzero((centroids.codes == code) & (centroids.groups != MEAN))
@@ -59,8 +59,8 @@ class Likeness(Stored):
             lead = leads[:, centroids.codes != code].min(axis=1, initial=1).clip(min=0)
             # The fewer recordings a class has, the less of its range they cover.
             limit = self.limit * (1 + 1 / len(own)) * (1 + lead)
-            np.maximum.at(same[:, code], owners, self._within(share, limit))
-            np.maximum.at(other[:, code], owners, self._within(share, self.reaches[code]))
+            np.maximum.at(same[:, code], sources, self._within(share, limit))
+            np.maximum.at(other[:, code], sources, self._within(share, self.reaches[code]))
         return same, other
 
     def gaps(self, measurements: Measurements) -> np.ndarray:

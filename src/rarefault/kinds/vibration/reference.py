@@ -24,18 +24,18 @@ class Reference(Stored):
     def fit(
         cls,
         levels: Levels,
-        owners: np.ndarray,
+        sources: np.ndarray,
         conditions: Conditions,
         slope: float,
         deviation: float = 0.0,
     ) -> Self:
         """The assumed `deviation` between recordings counts as much as one recording does."""
-        values = levels.values - slope * conditions.points[owners, :1, None]
+        values = levels.values - slope * conditions.points[sources, :1, None]
         known = np.isfinite(values)
         with np.errstate(invalid="ignore"):
             values = np.where(known, values, np.nansum(values, axis=0) / known.sum(axis=0))
-        means = by_recording(values, owners)
-        within = np.square(values - means[owners]).sum(axis=0) / max(len(values) - len(means), 1)
+        means = by_recording(values, sources)
+        within = np.square(values - means[sources]).sum(axis=0) / max(len(values) - len(means), 1)
         squares = np.zeros_like(within)
         if len(means) > 1:
             others = conditions.left_out()

@@ -80,9 +80,11 @@ class Rises(Stored):
             Indicator("harmonics", 4.0, 2.5, SPEED_SLOPE, 12.0),
             Indicator("impulsiveness", 2.0, 0.6, 0.0),
         ]
-        owners = recording_index(healthy)
+        sources = recording_index(healthy)
         references = [
-            Reference.fit(one.levels(layout, healthy), owners, conditions, one.slope, one.deviation)
+            Reference.fit(
+                one.levels(layout, healthy), sources, conditions, one.slope, one.deviation
+            )
             for one in indicators
         ]
         looks = sum(np.isfinite(reference.within).sum() for reference in references)

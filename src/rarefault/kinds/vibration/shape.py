@@ -30,17 +30,17 @@ class Shape(Stored):
     @classmethod
     def fit(cls, healthy: Measurements, layout: Layout, conditions: Conditions) -> Self:
         """Where the healthy recordings differ more, the limit is twice what nine in ten reach."""
-        owners = recording_index(healthy)
+        sources = recording_index(healthy)
         views = [view for view in usual_views() if view.name == "floor"]
         shape = cls(
             [Metric.fit(view, layout, healthy) for view in views],
             [
-                Reference.fit(v.levels(layout, healthy), owners, conditions, SPEED_SLOPE)
+                Reference.fit(v.levels(layout, healthy), sources, conditions, SPEED_SLOPE)
                 for v in views
             ],
         )
         at = conditions.left_out() if len(healthy) > 1 else conditions.predict(healthy)
-        usual = np.quantile(shape.distances(healthy, layout, at.take(owners)), 0.9)
+        usual = np.quantile(shape.distances(healthy, layout, at.take(sources)), 0.9)
         shape.limit = max(shape.limit, 2 * float(usual))
         return shape
 

@@ -42,13 +42,13 @@ class SpectralCheck(Stored):
 
     def of(self, measurements: Measurements, at: Prediction) -> list[SpectralDeparture]:
         """Each recording is as far from healthy as its worst segment."""
-        owners = recording_index(measurements)
-        at = at.take(owners)
+        sources = recording_index(measurements)
+        at = at.take(sources)
         rises = self.rises.of(measurements, self.layout, at)
-        shape = self.shape.scores(measurements, self.layout, at) if self.shape else 0 * owners
+        shape = self.shape.scores(measurements, self.layout, at) if self.shape else 0 * sources
         scores = np.array([*(rise.scores.max(axis=(1, 2)) for rise in rises), shape])
         scores = scores.clip(min=0) / self.widening
-        ends = np.cumsum(np.bincount(owners))
+        ends = np.cumsum(np.bincount(sources))
         times = zip(measurements["starts"], measurements["segment_seconds"], ends, strict=True)
         found = []
         for starts, seconds, end in times:
