@@ -16,16 +16,16 @@ from .generators import LSCGAN as LSCGAN
 from .generators import VAE as VAE
 from .generators import Synthesizer as Synthesizer
 from .io import load as load
-from .workflows import analyze as analyze
-from .workflows import audit as audit
-from .workflows import augment as augment
-from .workflows import compare as compare
-from .workflows import demo as demo
-from .workflows import download as download
-from .workflows import fit as fit
-from .workflows import inspect as inspect
-from .workflows import monitor as monitor
-from .workflows import predict as predict
-from .workflows import reproduce as reproduce
+from .workflows.analyze import analyze as analyze
+from .workflows.audit import audit as audit
+from .workflows.augment import augment as augment
+from .workflows.compare import compare as compare
+from .workflows.demo import demo as demo
+from .workflows.download import download as download
+from .workflows.fit import fit as fit
+from .workflows.inspect import inspect as inspect
+from .workflows.monitor import monitor as monitor
+from .workflows.predict import predict as predict
+from .workflows.reproduce import reproduce as reproduce
 
 __version__: str

@@ -114,13 +114,13 @@ def _run(X: np.ndarray, y: np.ndarray, settings: Settings, seed: int) -> Run:
     for name, method in methods.items():
         method.fit(X[trained], y[trained])
         made = np.concatenate([method.sample(GENERATED_A_CLASS, label=label) for label in classes])
-        matrices[name] = own = similarity_matrices(*held_out, scaled(made), labels)
+        matrices[name] = similar = similarity_matrices(*held_out, scaled(made), labels)
         for label in classes:
             cell, generated, measured = (label, label), made[labels == label], X[y == label]
             figures = (
-                own["pearson"].loc[cell],
+                similar["pearson"].loc[cell],
                 real["pearson"].loc[cell],
-                own["euclidean"].loc[cell] / (real["euclidean"].loc[cell] or np.nan),
+                similar["euclidean"].loc[cell] / (real["euclidean"].loc[cell] or np.nan),
                 spread(scaled(generated)) / (spread(scaled(measured)) or np.nan),
             )
             facts = {"seed": seed, "method": name, "class": label}
