@@ -1,12 +1,14 @@
 """`healthy` needs evidence, and what is neither healthy nor a known fault is `abnormal`."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rarefault import Dataset, Diagnoser, InputError
+from rarefault import Dataset, Diagnoser, InputError, simulate
 from rarefault.diagnosis.decision import Decision
 from rarefault.diagnosis.health import Assessment
 
@@ -99,6 +101,16 @@ def test_a_column_that_gives_the_label_away_is_named_beside_the_score():
     data = rows(0, healthy=40, hot=20)
     table = data.table.assign(t=0, repair=np.where(data.labels == "hot", "yes", "no"))
     assert "Column 'repair' alone gives the label" in Diagnoser().fit(table, data.labels).summary()
+
+
+@pytest.mark.slow
+def test_an_unbalance_that_nobody_announced_is_abnormal_and_its_line_is_named():
+    model = Diagnoser(unseen=["inner", "outer"]).fit(simulate.bearing({"healthy": 4}))
+    new = simulate.bearing({"healthy": 1}, seed=1)
+    tone = 0.3 * np.sin(2 * np.pi * 30 * np.arange(new.lengths[0]) / 12_000)  # 11 mm/s RMS
+    answer = model.diagnose(replace(new, signals=[new.signals[0] + tone])).iloc[0]
+    assert answer[["prediction", "finding"]].tolist() == ["abnormal", "unbalance"]
+    assert "at 1× shaft speed" in answer["reason"]
 
 
 @given(st.integers(0, 999), st.none() | st.floats(0, 1))

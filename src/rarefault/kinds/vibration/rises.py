@@ -56,6 +56,7 @@ class Rise(NamedTuple):
 
     excess: np.ndarray  # Over the healthy level, with the sensor's gain and noise.
     scores: np.ndarray  # The same over its limit.
+    levels: np.ndarray
 
 
 @dataclass
@@ -116,7 +117,8 @@ class Rises(Stored):
             variance = reference.variance(at._replace(variance=scale * at.variance))
             scatter = self.deviations * np.sqrt(variance + own.noise[:, None])
             limit = np.hypot(indicator.change + indicator.swing * moved, scatter)
-            found.append(Rise(own.values - usual, np.nan_to_num((own.values - usual) / limit)))
+            excess = own.values - usual
+            found.append(Rise(excess, np.nan_to_num(excess / limit), own.values))
         return found
 
     def _with_moved_tones(

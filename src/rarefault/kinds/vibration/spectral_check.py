@@ -71,7 +71,9 @@ class SpectralCheck(Stored):
         tonal = np.array([one.name == "harmonics" for one in self.rises.indicators])
         number = int(scores.max(axis=1).argmax())
         segment = first + scores[number].argmax()
-        excess, own = (part[segment] for part in rises[number])
+        excess, own, levels = (part[segment] for part in rises[number])
+        if tonal[number]:  # A line that grows lifts the mask over faint ones, so name the highest.
+            own = np.where(own > own.max() / 2, levels, -np.inf)
         channel, band = np.unravel_index(own.argmax(), own.shape)
         place = self.rises.indicators[number].place(self.layout, int(band))
         place += f" on channel {channel + 1}" * (self.layout.channels > 1)
