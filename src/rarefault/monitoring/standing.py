@@ -36,6 +36,7 @@ ACTIONS = {
     NORMAL: "None.",
     RETIRED: "None.",
 }
+MEASURE_AGAIN = "Measure again soon. Its last score is over the limit."
 URGENCY = list(ACTIONS)
 NO_VISIT = (LEARNING, NORMAL, RETIRED)
 RECENT = 50  # rows that show which fault it is
@@ -127,7 +128,7 @@ def _of_point(track: Track, now: int) -> Standing:
         reason="Its alarm was marked false." if forgiven else judged["reason"],
     )
     if not (alarmed or forgiven) and judged["score"] > ALERT_SCORE:
-        return replace(standing, action="Measure again soon. Its last score is over the limit.")
+        return replace(standing, action=MEASURE_AGAIN)
     if state != ALERT or problem or not (wait := course.until_danger):
         return standing
     soonest, latest = (seen + int(time) for time in wait)
