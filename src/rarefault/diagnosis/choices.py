@@ -61,7 +61,7 @@ def make_recipe(
         classifier = traits.classifier if classifier == "auto" else classifier
         return StatedRecipe(augment, classifier, tuple(unseen), random_state, **training)
 
-    members = traits.recipes(unseen, random_state)
+    members = traits.recipes(random_state)
     adapted: list[Recipe] = []
     if effort == "thorough":
         generator, judge = traits.generator, traits.generator_judge

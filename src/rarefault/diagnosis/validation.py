@@ -1,6 +1,7 @@
 """Testing the whole model, health check included, on examples that it was not fitted on."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -60,11 +61,8 @@ def _assessed(
         except InputError:
             continue
         positions = np.flatnonzero(held.folds == number)
-        for rows, part in where_possible(
-            lambda data, check=check: check.assess(data, classes),  # type: ignore[misc]
-            test,
-            np.arange(len(test)),
-        ):
+        assess = partial(check.assess, classes=classes)
+        for rows, part in where_possible(assess, test, np.arange(len(test))):
             if not isinstance(part, InputError):
                 found[positions[rows]], resemblance[positions[rows]] = part.scores, part.resemblance
     no_words = np.full(len(found), "", object)

@@ -75,7 +75,7 @@ class Kind(Form):
         """The channels that may keep one value for any time, without being a stuck sensor."""
         return []
 
-    def recipes(self, unseen: Sequence[str], random_state: int | None) -> list["Recipe"]:
+    def recipes(self, random_state: int | None) -> list["Recipe"]:
         """A few recipes that fail in different ways, for held-out data to weigh."""
         from rarefault.classifiers import KernelRidge, Trees
         from rarefault.kinds.discriminants import RidgeDiscriminant

@@ -52,7 +52,7 @@ class Current(Kind):
     def tolerances(self, rows: np.ndarray) -> np.ndarray:
         return np.maximum(SUPPLY_UNBALANCE, SWING * np.abs(rows).mean(0))
 
-    def recipes(self, unseen: Sequence[str], random_state: int | None) -> list[Recipe]:
+    def recipes(self, random_state: int | None) -> list[Recipe]:
         return [
             CurrentRecipe("unbalance", KernelRidge(4, 0.1), random_state),
             CurrentRecipe("severity", KernelRidge(4, 0.3), random_state),

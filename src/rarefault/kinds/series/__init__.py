@@ -39,9 +39,9 @@ class Series(Kind):
     def fit_extractor(self, data: Dataset) -> FeatureExtractor:
         return SeriesExtractor.fit(data)
 
-    def recipes(self, unseen: Sequence[str], random_state: int | None) -> list[Recipe]:
+    def recipes(self, random_state: int | None) -> list[Recipe]:
         heating = FeatureRecipe("heating", KernelRidge(2, 0.3), random_state, specialised=True)
-        return [heating, *super().recipes(unseen, random_state)]
+        return [heating, *super().recipes(random_state)]
 
     def resting_channels(self, data: Dataset) -> list[int]:
         """Counters, flags, setpoints and whatever else was often at rest in training."""

@@ -1,6 +1,5 @@
 """Tables: one row of readings an example."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -32,7 +31,7 @@ class Table(Kind):
     def fit_extractor(self, data: Dataset) -> FeatureExtractor:
         return TableExtractor.fit(data)
 
-    def recipes(self, unseen: Sequence[str], random_state: int | None) -> list[Recipe]:
+    def recipes(self, random_state: int | None) -> list[Recipe]:
         return [
             FeatureRecipe("features", KernelRidge(2, 0.3), random_state),
             FeatureRecipe("levels", KernelRidge(6, 0.001, whiten=True), random_state),

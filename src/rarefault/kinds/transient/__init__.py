@@ -45,7 +45,7 @@ class Transient(Kind):
             return np.c_[extractor.rows(X), band_levels(X, np.ptp(X, axis=2))]
         return super().view(name, extractor, X)
 
-    def recipes(self, unseen: Sequence[str], random_state: int | None) -> list[Recipe]:
+    def recipes(self, random_state: int | None) -> list[Recipe]:
         return [
             FeatureRecipe("curves", ShrunkDiscriminant(), random_state),
             # The first covers light shrinkage, so this one need not.

@@ -39,7 +39,7 @@ class Vibration(Kind):
 
         return vibration_features(np.asarray(X, float), rate or ASSUMED_RATE)
 
-    def recipes(self, unseen: Sequence[str], random_state: int | None) -> list[Recipe]:
+    def recipes(self, random_state: int | None) -> list[Recipe]:
         from rarefault.kinds.vibration.recipe import VibrationRecipe
 
         return [VibrationRecipe(random_state)]

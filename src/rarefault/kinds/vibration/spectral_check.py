@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from rarefault.data.held_out import alarm_threshold
 from rarefault.kinds.baseline import Measurements
 from rarefault.kinds.vibration.conditions import Conditions, Prediction
 from rarefault.kinds.vibration.layout import Layout
@@ -35,9 +36,9 @@ class SpectralCheck(Stored):
         check = cls(layout, conditions, rises, Shape.fit(healthy, layout, conditions))
         if len(healthy) > 1:
             scores = sorted(found.score for found in check.of(healthy, conditions.left_out()))
-            rank = int(np.ceil((len(scores) + 1) * (1 - false_alarms) - 1e-9))
+            limit = alarm_threshold(np.array(scores), false_alarms)
             # With too few for a conformal quantile, the one highest may be a stray.
-            check.widening = max(scores[rank - 1 if rank <= len(scores) else -2], 1.0)
+            check.widening = max(scores[-2] if limit is None else limit, 1.0)
         return check
 
     def of(self, measurements: Measurements, at: Prediction) -> list[SpectralDeparture]:
